@@ -1,0 +1,15 @@
+//! The passes over data behind the `featsel` Python package. See `docs/architecture.md`.
+
+pub mod buffer;
+pub mod error;
+pub mod exec;
+pub mod matrix;
+pub mod neighbours;
+pub mod summary;
+pub mod svm;
+pub mod text;
+
+#[cfg(feature = "python")]
+mod python;
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,71 @@
+//! Many short lists in one allocation.
+
+use std::ops::{Index, IndexMut};
+
+use bytemuck::Zeroable;
+
+use crate::buffer::zeroed;
+use crate::error::Result;
+
+pub struct Lists<T> {
+    starts: Vec<usize>,
+    items: Vec<T>,
+}
+
+/// Takes the items of a [`Lists::collect`].
+pub struct Collector<T> {
+    ends: Vec<usize>,
+    /// Absent on the first run, which only counts.
+    items: Option<Vec<T>>,
+}
+
+impl<T> Collector<T> {
+    #[inline(always)]
+    pub fn push(&mut self, list: usize, item: T) {
+        let end = &mut self.ends[list + 1];
+        if let Some(items) = &mut self.items {
+            items[*end] = item;
+        }
+        *end += 1;
+    }
+}
+
+impl<T: Zeroable> Lists<T> {
+    /// A counting sort. `produce` runs twice, and must push the same items both times.
+    pub fn collect(
+        lists: usize,
+        produce: impl Fn(&mut Collector<T>) -> Result<()>,
+    ) -> Result<Self> {
+        let mut collector = Collector { ends: zeroed(&[lists + 1])?, items: None };
+        produce(&mut collector)?;
+        let mut total = 0;
+        for end in &mut collector.ends {
+            total += std::mem::replace(end, total);
+        }
+        collector.items = Some(zeroed(&[total])?);
+        produce(&mut collector)?;
+        Ok(Self { starts: collector.ends, items: collector.items.unwrap_or_default() })
+    }
+}
+
+impl<T> Lists<T> {
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T> Index<usize> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: usize) -> &[T] {
+        &self.items[self.starts[list]..self.starts[list + 1]]
+    }
+}
+
+impl<T> IndexMut<usize> for Lists<T> {
+    #[inline]
+    fn index_mut(&mut self, list: usize) -> &mut [T] {
+        &mut self.items[self.starts[list]..self.starts[list + 1]]
+    }
+}

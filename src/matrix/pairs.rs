@@ -1,0 +1,134 @@
+//! Exact differences between given pairs of rows.
+
+use super::simd::{reduce, vectorized};
+use super::{Entry, Matrix};
+use crate::buffer::zeroed;
+use crate::error::Result;
+use crate::exec::{Context, blocks, regroup, split};
+
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub row: u32,
+    pub other: u32,
+    pub weight: f64,
+}
+
+impl Matrix<'_> {
+    /// The Euclidean distance of two rows, with the columns multiplied by `scale`.
+    pub fn distance(&self, a: usize, b: usize, scale: &[f64], scratch: &mut Vec<f64>) -> f64 {
+        if self.pattern.is_some() {
+            return self.sparse_distance(a, b, scale);
+        }
+        let width = self.columns.min(1024);
+        scratch.resize(2 * width, 0.0);
+        let (scratch_a, scratch_b) = scratch.split_at_mut(width);
+        let pieces = blocks(0..self.columns, width).map(|piece| {
+            let a = self.row(a).within(piece.clone()).read(scratch_a);
+            let b = self.row(b).within(piece.clone()).read(scratch_b);
+            let square = |[a, b, scale]: [f64; 3]| ((a - b) * scale) * ((a - b) * scale);
+            vectorized!(reduce([a, b, &scale[piece]], 0.0, square, |a, b| a + b))
+        });
+        pieces.sum::<f64>().sqrt()
+    }
+
+    fn sparse_distance(&self, a: usize, b: usize, scale: &[f64]) -> f64 {
+        let entries = |row| {
+            let mut entries = Vec::with_capacity(self.row(row).stored() + 1);
+            self.row(row).for_each(|column, value| entries.push(Entry::new(column, value)));
+            entries.push(Entry::new(self.columns, 0.0));
+            entries
+        };
+        let (a, b) = (entries(a), entries(b));
+        let (mut i, mut j, mut sum) = (0, 0, 0.0);
+        while let Some(scale) = scale.get(a[i].index.min(b[j].index) as usize) {
+            let (in_a, in_b) = ({ a[i].index } <= { b[j].index }, { b[j].index } <= { a[i].index });
+            let difference = (a[i].value * f64::from(in_a) - b[j].value * f64::from(in_b)) * scale;
+            sum += difference * difference;
+            (i, j) = (i + usize::from(in_a), j + usize::from(in_b));
+        }
+        sum.sqrt()
+    }
+
+    /// For each set of pairs, each column's weighted sum of absolute differences.
+    /// Pairs with the same `row` must be adjacent and of equal weight.
+    pub fn absolute_differences(&self, ctx: &Context, sets: &[Vec<Pair>]) -> Result<Vec<f64>> {
+        let mut sums = zeroed(&[sets.len(), self.columns])?;
+        let pairs: usize = sets.iter().map(Vec::len).sum();
+        let cost = pairs * (self.stored() / self.rows + 1);
+        ctx.begin("scoring", pairs * self.columns);
+        if self.pattern.is_some() {
+            let stripes = self.stripes(ctx.threads_for(cost).div_ceil(sets.len()));
+            let tasks = sets.iter().zip(sums.chunks_mut(self.columns)).flat_map(|(pairs, sums)| {
+                let sums = split(sums, stripes.iter().map(|stripe| stripe.len()));
+                stripes.iter().zip(sums).map(move |(stripe, sums)| (pairs, stripe.start, sums))
+            });
+            ctx.map(cost, tasks, |(pairs, first, sums)| {
+                self.sparse_differences(ctx, pairs, first, sums)
+            })?;
+        } else {
+            // A narrow stripe of all the rows stays in cache while every pair reads it.
+            const WIDTH: usize = 32;
+            let tasks = regroup(sums.chunks_mut(self.columns).map(|sums| sums.chunks_mut(WIDTH)));
+            let tasks = blocks(0..self.columns, WIDTH).zip(tasks);
+            ctx.map_with(cost, tasks, Vec::new, |tile: &mut Vec<[f64; WIDTH]>, (stripe, sums)| {
+                tile.resize(self.rows, [0.0; WIDTH]);
+                for (row, values) in tile.iter_mut().enumerate() {
+                    self.row(row).within(stripe.clone()).copy_to(&mut values[..stripe.len()]);
+                }
+                for (pairs, sums) in sets.iter().zip(sums) {
+                    sums.copy_from_slice(&tile_differences(tile, pairs)[..stripe.len()]);
+                }
+                ctx.advance(pairs * stripe.len())
+            })?;
+        }
+        Ok(sums)
+    }
+
+    fn sparse_differences(
+        &self,
+        ctx: &Context,
+        pairs: &[Pair],
+        first: usize,
+        sums: &mut [f64],
+    ) -> Result<()> {
+        let stripe = first..first + sums.len();
+        // For each column: the sum, the current row's value, and how many of its partners have one.
+        let mut cells: Vec<[f64; 3]> = zeroed(&[sums.len()])?;
+        for pairs in pairs.chunk_by(|a, b| a.row == b.row) {
+            let (own, weight) =
+                (self.row(pairs[0].row as usize).within(stripe.clone()), pairs[0].weight);
+            own.for_each(|column, value| {
+                cells[column - first] = [cells[column - first][0], value, 0.0]
+            });
+            for pair in pairs {
+                self.row(pair.other as usize).within(stripe.clone()).for_each(|column, value| {
+                    let [sum, own, shared] = &mut cells[column - first];
+                    *sum += weight * (value - *own).abs();
+                    *shared += 1.0;
+                });
+            }
+            own.for_each(|column, _| {
+                let [sum, own, shared] = &mut cells[column - first];
+                *sum += weight * (pairs.len() as f64 - *shared) * std::mem::take(own).abs();
+            });
+            ctx.advance(pairs.len() * stripe.len())?;
+        }
+        for (sum, cell) in sums.iter_mut().zip(cells) {
+            *sum = cell[0];
+        }
+        Ok(())
+    }
+}
+
+fn tile_differences<const WIDTH: usize>(tile: &[[f64; WIDTH]], pairs: &[Pair]) -> [f64; WIDTH] {
+    vectorized!({
+        let mut sums = [0.0; WIDTH];
+        for pair in pairs {
+            let (a, b) = (&tile[pair.row as usize], &tile[pair.other as usize]);
+            for column in 0..WIDTH {
+                sums[column] += pair.weight * (a[column] - b[column]).abs();
+            }
+        }
+        sums
+    })
+}

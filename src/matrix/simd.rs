@@ -1,0 +1,227 @@
+//! Runtime choice of the instruction set, and the leaf loops that compilers do not vectorise.
+
+use std::ops::{Add, Mul, Sub};
+use std::sync::LazyLock;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+/// The processor's best level, or the lower one that `FEATSEL_SIMD` names.
+#[inline]
+pub fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+        let best = Level::new();
+        match std::env::var("FEATSEL_SIMD").as_deref() {
+            Ok("baseline") => Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            Ok("sse4.2") => best.as_sse4_2().map_or(best, Level::Sse4_2),
+            #[cfg(target_arch = "x86_64")]
+            Ok("avx2") => best.as_avx2().map_or(best, Level::Avx2),
+            _ => best,
+        }
+    });
+    *LEVEL
+}
+
+/// Compiles a plain loop once for each instruction set, and runs the best.
+macro_rules! vectorized {
+    ($body:expr) => {
+        fearless_simd::dispatch!($crate::matrix::simd::level(), _simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// One f64 or a vector of them, so that a formula is written once for sparse and dense data.
+pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    fn constant(self, value: f64) -> Self;
+    fn if_zero(self, then: Self, otherwise: Self) -> Self;
+    fn if_nan(self, then: Self, otherwise: Self) -> Self;
+    fn if_below(self, bound: Self, then: Self, otherwise: Self) -> Self;
+}
+
+/// Chooses by masking. Data-dependent branches would be mispredicted half the time.
+#[inline(always)]
+fn choose(condition: bool, then: f64, otherwise: f64) -> f64 {
+    let mask = u64::from(condition).wrapping_neg();
+    f64::from_bits(then.to_bits() & mask | otherwise.to_bits() & !mask)
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        value
+    }
+    #[inline(always)]
+    fn if_zero(self, then: Self, otherwise: Self) -> Self {
+        choose(self == 0.0, then, otherwise)
+    }
+    #[inline(always)]
+    fn if_nan(self, then: Self, otherwise: Self) -> Self {
+        choose(self.is_nan(), then, otherwise)
+    }
+    #[inline(always)]
+    fn if_below(self, bound: Self, then: Self, otherwise: Self) -> Self {
+        choose(self < bound, then, otherwise)
+    }
+}
+
+/// A native vector of f64.
+#[derive(Clone, Copy)]
+pub(super) struct Vector<S: Simd>(pub S::f64s);
+
+macro_rules! forward {
+    ($($name:ident $method:ident),*) => {$(
+        impl<S: Simd> $name for Vector<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+forward!(Add add, Sub sub, Mul mul);
+
+impl<S: Simd> Real for Vector<S> {
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self(S::f64s::splat(self.0.token(), value))
+    }
+    #[inline(always)]
+    fn if_zero(self, then: Self, otherwise: Self) -> Self {
+        Self(self.0.simd_eq(0.0).select(then.0, otherwise.0))
+    }
+    #[inline(always)]
+    fn if_nan(self, then: Self, otherwise: Self) -> Self {
+        Self(self.0.is_nan().select(then.0, otherwise.0))
+    }
+    #[inline(always)]
+    fn if_below(self, bound: Self, then: Self, otherwise: Self) -> Self {
+        Self(self.0.simd_lt(bound.0).select(then.0, otherwise.0))
+    }
+}
+
+/// Folds `term` of each position's values in a fixed number of lanes, which gives the same
+/// bits on every processor.
+#[inline(always)]
+#[allow(clippy::needless_range_loop)] // `chunk` indexes every column, not `chunks` itself.
+pub(super) fn reduce<const N: usize>(
+    columns: [&[f64]; N],
+    start: f64,
+    term: impl Fn([f64; N]) -> f64,
+    combine: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    const LANES: usize = 16;
+    let len = columns[0].len();
+    let chunks = columns.map(|column| column[..len].as_chunks::<LANES>().0);
+    let mut lanes = [start; LANES];
+    for chunk in 0..len / LANES {
+        let values: [&[f64; LANES]; N] = std::array::from_fn(|column| &chunks[column][chunk]);
+        for (lane, total) in lanes.iter_mut().enumerate() {
+            *total = combine(*total, term(std::array::from_fn(|column| values[column][lane])));
+        }
+    }
+    let tail =
+        (len / LANES * LANES..len).map(|i| term(std::array::from_fn(|column| columns[column][i])));
+    lanes.into_iter().chain(tail).fold(start, &combine)
+}
+
+#[inline(always)]
+pub(super) fn larger(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
+}
+
+/// The dot product of `a` with the start of `b`.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    vectorized!(reduce([a, b], 0.0, |[a, b]| a * b, |a, b| a + b))
+}
+
+/// The first position of the largest value. NaN never wins.
+pub fn argmax(values: &[f64]) -> usize {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, values: &[f64]) -> usize {
+        let largest = reduce([values], f64::NEG_INFINITY, |[x]| x, larger);
+        let differs =
+            |chunk: &&[f64]| !S::f64s::from_slice(simd, chunk).simd_eq(largest).any_true();
+        let mut skipped = 0;
+        for chunk in values.chunks_exact(S::f64s::LEN) {
+            if !differs(&chunk) {
+                break;
+            }
+            skipped += chunk.len();
+        }
+        values[skipped..].iter().position(|&x| x == largest).map_or(0, |at| skipped + at)
+    }
+    dispatch!(level(), simd => run(simd, values))
+}
+
+/// Visits the positions of the values that are zero or less. Few are expected.
+#[inline]
+pub fn for_each_nonpositive(values: &[f64], visit: &mut dyn FnMut(usize)) {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, values: &[f64], visit: &mut dyn FnMut(usize)) {
+        let whole = values.len() / S::f64s::LEN * S::f64s::LEN;
+        for (i, chunk) in values.chunks_exact(S::f64s::LEN).enumerate() {
+            let mut found = S::f64s::from_slice(simd, chunk).simd_le(0.0).to_bitmask();
+            while found != 0 {
+                visit(i * S::f64s::LEN + found.trailing_zeros() as usize);
+                found &= found - 1;
+            }
+        }
+        (whole..values.len()).filter(|&i| values[i] <= 0.0).for_each(visit);
+    }
+    dispatch!(level(), simd => run(simd, values, visit))
+}
+
+/// Adding this to a number below 2^51 rounds it, and leaves the integer in the low bits.
+pub(super) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+
+/// e^x for x <= 0 to about 1e-15, in a form that vectorises. Tiny results become zero.
+#[inline(always)]
+pub fn exp_negative(x: f64) -> f64 {
+    // ln 2 in two parts; the first has trailing zero bits, so multiples of it are exact.
+    const LN_2_HIGH: f64 = 0.693_145_751_953_125;
+    const LN_2_LOW: f64 = 1.428_606_820_309_417_3e-6;
+    const TAYLOR: [f64; 13] = {
+        let (mut terms, mut i) = ([1.0; 13], 1);
+        while i < terms.len() {
+            terms[i] = terms[i - 1] / i as f64;
+            i += 1;
+        }
+        terms
+    };
+    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
+    let power = shifted - ROUNDER;
+    let rest = x - power * LN_2_HIGH - power * LN_2_LOW;
+    let series = TAYLOR.iter().rev().fold(0.0, |sum, term| sum * rest + term);
+    let two_to_power = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
+    // Stopping well short of the subnormals keeps later products of the result fast.
+    if x < -300.0 { 0.0 } else { series * two_to_power }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_matches_the_standard_library() {
+        for x in (0..30_000).map(|i| f64::from(i) / -100.0) {
+            assert!((exp_negative(x) / x.exp() - 1.0).abs() < 2e-15, "{x}");
+        }
+        assert_eq!(exp_negative(-1e300), 0.0);
+    }
+
+    #[test]
+    fn searches_cover_vectors_and_tails() {
+        for at in 0..37 {
+            let mut values = vec![1.0; 37];
+            values[at..].fill(2.0);
+            assert_eq!(argmax(&values), at);
+
+            values[at] = 0.0;
+            let mut found = Vec::new();
+            for_each_nonpositive(&values, &mut |i| found.push(i));
+            assert_eq!(found, [at]);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Parsers of text formats.
+
+pub mod nips;
