@@ -191,6 +191,7 @@ mod _featsel {
         let format = match data_type {
             "sparse-integer" => Format::Pairs,
             "sparse-binary" => Format::Binary,
+            "labels" => Format::Labels,
             _ => Format::Dense,
         };
         let (py, rows) = (job.py(), job.run(|ctx| nips::parse(ctx, text, format, shape))?);

@@ -12,6 +12,14 @@ pub enum Format {
     Pairs,
     /// The indices of the ones.
     Binary,
+    /// 1 or -1.
+    Labels,
+}
+
+impl Format {
+    fn is_sparse(self) -> bool {
+        matches!(self, Self::Pairs | Self::Binary)
+    }
 }
 
 /// Rows as in CSR. Dense rows have no `indices`.
@@ -45,7 +53,7 @@ pub fn parse(
         Some(*end)
     }));
 
-    let indexed = usize::from(format != Format::Dense);
+    let indexed = usize::from(format.is_sparse());
     let sizes = || counts.iter().map(|counts| counts.iter().sum::<usize>());
     let total: usize = sizes().sum();
     let (mut values, mut indices) = (zeroed(&[total])?, zeroed(&[total, indexed])?);
@@ -83,7 +91,7 @@ fn data_lines(text: &[u8], format: Format, rows: usize) -> Vec<Line<'_>> {
         start = end + 1;
     }
     let is_empty = |line: &Line| line.text.iter().all(is_separator);
-    if format == Format::Dense || lines.iter().filter(|line| !is_empty(line)).count() >= rows {
+    if !format.is_sparse() || lines.iter().filter(|line| !is_empty(line)).count() >= rows {
         lines.retain(|line| !is_empty(line));
     }
     while lines.len() > rows && lines.pop_if(|line| is_empty(line)).is_some() {}
@@ -114,7 +122,11 @@ fn parse_line(
             format!("{:?} is not {what}", String::from_utf8_lossy(&field[..field.len().min(40)]))
         };
         let (index, number) = match format {
-            Format::Dense => (None, field),
+            Format::Labels if at > 0 => return Err("more than one label".into()),
+            Format::Labels if parse_number(field).is_none_or(|label| label.abs() != 1.0) => {
+                return Err(not("the label 1 or -1"));
+            }
+            Format::Dense | Format::Labels => (None, field),
             Format::Binary => (Some(field), &b"1"[..]),
             Format::Pairs => {
                 let colon = field

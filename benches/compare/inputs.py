@@ -1,0 +1,86 @@
+"""The benchmark inputs: NIPS 2003 training splits, and seeded stand-ins with planted signal."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_selection import SelectKBest
+from sklearn.preprocessing import normalize
+
+from featsel.datasets import load_nips2003
+
+SHARED = Path(os.environ.get("FEATSEL_SHARED", Path(__file__).parents[3] / "shared"))
+
+
+def challenge(name):
+    data = load_nips2003(name, SHARED / "data" / "nips2003" / name)
+    return data.X_train, data.y_train
+
+
+def gisette(rows=6000, columns=5000, seed=0):
+    """Integers in 0..999, 13% non-zero. Half the columns load on 40 factors, 4 of them relevant."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(rows) % 2
+    factors = rng.standard_normal((rows, 40))
+    factors[:, :4] += 1.8 * (y[:, None] - 0.5)
+    loadings = rng.standard_normal((40, columns)) / np.sqrt(40)
+    loadings[:, rng.permutation(columns) % 2 == 0] = 0
+    X = factors @ loadings + 0.6 * rng.standard_normal((rows, columns))
+    X = np.maximum(X / X.std(axis=0) - rng.uniform(0.3, 2.3, columns), 0)
+    return np.rint(999 * X / np.maximum(X.max(axis=0), 1e-9)), y
+
+
+def large(rows=100_000, columns=1_000_000, classes=2, seed=0):
+    """Geometric counts, 200 a row at skewed columns; 5 a row are special to the row's class."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(rows) % classes
+    indices = (columns * rng.random((rows, 200)) ** 2).astype(np.int32)
+    special = rng.choice(columns, (classes, 500), replace=False)
+    indices[:, :5] = special[y[:, None], rng.integers(500, size=(rows, 5))]
+    counts = rng.geometric(0.5, indices.size).astype(np.float64)
+    starts = np.arange(rows + 1, dtype=np.int32) * 200
+    X = sparse.csr_array((counts, indices.ravel(), starts), shape=(rows, columns))
+    X.sum_duplicates()
+    return X, y
+
+
+def normal(rows, columns, classes=2, seed=0):
+    """Real-valued noise in which the first 20 columns shift with the class."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(rows) % classes
+    X = rng.standard_normal((rows, columns))
+    X[:, :20] += 0.5 * rng.standard_normal((classes, min(20, columns)))[y]
+    return X, y
+
+
+def unit_rows(X, y, columns=1000):
+    """What the classifier of CLOP's GISETTE chain sees: the best columns, in rows of norm 1."""
+    return np.ascontiguousarray(normalize(SelectKBest(k=columns).fit_transform(X, y))), y
+
+
+def converted(convert, X, y):
+    return convert(X), y
+
+
+INPUTS = {
+    "arcene": lambda: challenge("arcene"),
+    "dexter": lambda: challenge("dexter"),
+    "dorothea": lambda: challenge("dorothea"),
+    "madelon": lambda: challenge("madelon"),
+    "gisette": gisette,
+    "gisette-float32": lambda: converted(np.float32, *gisette(seed=1)),
+    "gisette-fortran": lambda: converted(np.asfortranarray, *gisette(seed=2)),
+    "gisette-csr": lambda: converted(sparse.csr_array, *gisette(seed=3)),
+    "gisette-1000": lambda: unit_rows(*gisette()),
+    "large": large,
+    "large-csc": lambda: converted(sparse.csc_array, *large(seed=1)),
+    "large-20-classes": lambda: large(classes=20, seed=2),
+    "text": lambda: large(5000, 50_000, seed=3),
+    "text-unit-rows": lambda: converted(normalize, *large(5000, 50_000, seed=4)),
+    "real": lambda: normal(4000, 3000),
+    "real-20-classes": lambda: normal(4000, 3000, classes=20),
+    "real-narrow": lambda: normal(10_000, 20),
+    "tall": lambda: normal(1_000_000, 30),
+    "tiny": lambda: normal(200, 50),
+}

@@ -1,0 +1,76 @@
+"""The rows of the comparison."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+import peers
+from featsel import S2N, Chi2, FTest, Relief
+from featsel.models import KernelSVC
+
+
+class Job(NamedTuple):
+    name: str
+    input: str
+    ours: Callable
+    peer_name: str
+    peer: Callable
+    # The share of the answer on which both sides agree.
+    agreement: Callable
+
+
+def selecting(selector):
+    """The time includes making the cut, which `fit` alone would leave for later."""
+    return lambda X, y: selector.fit(X, y).get_support(indices=True)
+
+
+def same_best(ours, scores, X):
+    """Of our columns, the share that score as well as the peer's last pick does."""
+    scores = np.nan_to_num(scores)
+    return np.mean(scores[ours] >= np.sort(scores)[-len(ours)] * (1 - 1e-6))
+
+
+def same_predictions(ours, theirs, X):
+    X = X[:1000]
+    return np.mean(ours.predict(X) == theirs.predict(X))
+
+
+def rankers(selector, peer_name, peer, inputs):
+    name = type(selector).__name__
+    return [
+        Job(name, data, selecting(selector), peer_name, peer, same_best) for data in inputs.split()
+    ]
+
+
+def kernel_svc(data, model, **peer_parameters):
+    # The peers have the hinge loss and ours its square, so the predictions are what must agree.
+    versions = {"scikit-learn SVC": peers.svc, "intelex SVC": peers.intelex_svc}
+    return [
+        Job("KernelSVC", data, model.fit, name, make(**peer_parameters), same_predictions)
+        for name, make in versions.items()
+    ]
+
+
+JOBS = [
+    # S2N is not the F statistic, so its agreement only shows how alike they are.
+    *rankers(S2N(0.02), "f_classif", peers.f_classif, "gisette dorothea large"),
+    *rankers(
+        FTest(0.02),
+        "f_classif",
+        peers.f_classif,
+        "gisette dorothea large arcene dexter madelon gisette-float32 gisette-fortran gisette-csr "
+        "large-csc large-20-classes real real-20-classes tall tiny",
+    ),
+    *rankers(Chi2(0.02), "chi2", peers.chi2, "gisette dorothea large"),
+    *rankers(
+        Relief(0.02),
+        "numpy on BLAS",
+        peers.numpy_relief,
+        "gisette dorothea arcene dexter madelon text real real-narrow tiny",
+    ),
+    *kernel_svc("gisette-1000", KernelSVC(1, 3, 0, 1), kernel="poly", degree=3, coef0=1, gamma=1),
+    *kernel_svc("text-unit-rows", KernelSVC(0, 1, 0, 0.5), kernel="linear"),
+    *kernel_svc("real-narrow", KernelSVC(0, 0, 0.05, 0.5), gamma=0.05),
+    *kernel_svc("tiny", KernelSVC(0, 0, 0.02, 0.5), gamma=0.02),
+]

@@ -1,0 +1,33 @@
+"""Feature selection for wide and sparse data, behind one scikit-learn contract."""
+
+from featsel import datasets, metrics, models, preprocessing
+from featsel._featsel import __version__
+from featsel.base.report import Report
+from featsel.compose import Chain, Ensemble, chain, ensemble
+from featsel.selectors.neighbours import Relief
+from featsel.selectors.univariate import S2N, TP, FisherScore, FScore, Gini, TraceRatio
+from featsel.selectors.univariate_tests import Chi2, FTest, Pearson, TTest
+
+__all__ = [
+    "S2N",
+    "TP",
+    "Chain",
+    "Chi2",
+    "Ensemble",
+    "FScore",
+    "FTest",
+    "FisherScore",
+    "Gini",
+    "Pearson",
+    "Relief",
+    "Report",
+    "TTest",
+    "TraceRatio",
+    "__version__",
+    "chain",
+    "datasets",
+    "ensemble",
+    "metrics",
+    "models",
+    "preprocessing",
+]

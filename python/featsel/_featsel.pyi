@@ -1,0 +1,47 @@
+# The Rust core. Arrays go in and come out flat.
+
+from typing import TypeAlias
+
+from featsel.base.threads import Job
+from featsel.base.types import Array
+
+__version__: str
+
+# The shape, whether rows are the stored lanes, the values, and any indices and indptr.
+Matrix: TypeAlias = tuple[tuple[int, int], bool, Array, tuple[Array, Array] | None]
+# Each row's class, the number of classes, and layers x rows of weights.
+Grouping: TypeAlias = tuple[Array, int, Array]
+# Each column's shift and scale.
+Space: TypeAlias = tuple[Array, Array]
+# coef0, degree and gamma.
+Kernel: TypeAlias = tuple[float, int, float]
+
+def is_canonical(job: Job, matrix: Matrix) -> bool: ...
+def summarize(job: Job, matrix: Matrix, grouping: Grouping) -> tuple[Array, Array, Array, bool]: ...
+def extent(job: Job, matrix: Matrix) -> Array: ...
+def count_between(
+    job: Job, matrix: Matrix, grouping: Grouping, bounds: tuple[float, float]
+) -> Array: ...
+def gini_gains(job: Job, matrix: Matrix, grouping: Grouping, nominal: Array) -> Array: ...
+def exact_pvalues(job: Job, tables: Array) -> Array: ...
+def relief_sums(
+    job: Job, matrix: Matrix, space: Space, grouping: Grouping, contrasts: list[int], k: int
+) -> Array: ...
+def train_svm(
+    job: Job,
+    matrix: Matrix,
+    space: Space,
+    kernel: Kernel,
+    class_of: Array,
+    contrasts: list[int],
+    shrinkage: float,
+    stopping: tuple[float, int],
+    cache_bytes: int,
+) -> list[tuple[Array, float, int, bool]]: ...
+def kernel_matrix(job: Job, matrix: Matrix, space: Space, kernel: Kernel) -> Array: ...
+def kernel_expansion(
+    job: Job, matrix: Matrix, space: Space, kernel: Kernel, basis: Matrix, coefficients: Array
+) -> Array: ...
+def parse_nips(
+    job: Job, text: bytes, data_type: str, shape: tuple[int, int]
+) -> tuple[Array, Array, Array]: ...

@@ -1,0 +1,1 @@
+"""What every estimator shares: parameters, input, threads, the selector contract, reports."""

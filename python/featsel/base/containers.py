@@ -1,0 +1,96 @@
+"""The containers that users bring: arrays, sparse matrices and frames."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+
+from featsel import _featsel
+from featsel.base.frames import is_frame, take_frame_columns
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+
+COMPRESSED = ("csr", "csc")
+
+
+def as_container(X: Table) -> Table:
+    """X as a two-dimensional array, sparse matrix or frame."""
+    if sparse.issparse(X):
+        if X.ndim != 2:
+            raise ValueError(f"X has the shape {X.shape}. Reshape your data to rows x columns")
+        return X
+    if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
+        X = np.where(X.mask, np.nan, X.data)
+    if not isinstance(X, np.ndarray) and is_frame(X):
+        return X
+    array = np.asarray(X)
+    if array.dtype.kind in "SU" and not isinstance(X, np.ndarray):
+        array = np.asarray(X, dtype=object)  # The numbers of a mixed list stay numbers.
+    if array.ndim == 0:
+        raise TypeError(f"X must be an array, a sparse matrix or a frame, not {type(X).__name__}")
+    if array.ndim != 2:
+        check_array(array, dtype=None, ensure_all_finite=False)  # Raises, with advice.
+    return array
+
+
+def for_core(array: Array) -> Array:
+    """The array itself if the core can read it, else a copy that it can."""
+    dtype = array.dtype
+    if dtype.kind == "c":
+        raise ValueError("Complex data not supported")
+    if dtype.kind not in "biuf":
+        raise ValueError(f"X has the type {dtype}; convert it to numbers")
+    if dtype.kind == "f" and dtype.itemsize not in (4, 8):
+        return array.astype(np.float32 if dtype.itemsize < 4 else np.float64)
+    if dtype.isnative and array.flags.aligned and array.flags.forc:
+        return array
+    return array.astype(dtype.newbyteorder("="))
+
+
+def matrix_parts(X: Table) -> "_featsel.Matrix":
+    """An array that passed `for_core`, or a CSR or CSC matrix, as the core takes it."""
+    if isinstance(X, np.ndarray):
+        by_rows, values, pattern = X.flags.c_contiguous, X.ravel("K"), None
+    else:
+        by_rows, values = X.format == "csr", for_core(X.data)
+        pattern = (for_core(X.indices), for_core(X.indptr))
+    return X.shape, by_rows, values.view(np.uint8) if values.dtype == bool else values, pattern
+
+
+def canonical(X: Table, job: Job) -> Table:
+    """A sparse matrix as CSR or CSC with sorted, distinct indices. Corrupt indices raise."""
+    if X.format in COMPRESSED and _featsel.is_canonical(job, matrix_parts(X)):
+        return X
+    # Duplicates of a narrow integer type would wrap when summed.
+    dtype = X.dtype if X.dtype.kind in "bc" else np.float64
+    if X.format not in COMPRESSED:
+        X = _checked_coo(X, dtype).tocsr()
+    else:
+        X = type(X)((X.data.astype(dtype), X.indices.copy(), X.indptr.copy()), shape=X.shape)
+    X.sum_duplicates()
+    return X
+
+
+def _checked_coo(X: Table, dtype: Any = None) -> Table:
+    try:
+        X = X.tocoo(copy=False)
+        return type(X)((np.asarray(X.data, dtype), (X.row, X.col)), shape=X.shape)
+    except ValueError as error:
+        raise ValueError(f"X is a corrupt sparse matrix: {error}") from None
+
+
+def take_columns(X: Table, columns: Array, job: Job) -> Table:
+    """The ascending `columns` of a container, in the same format and dtypes."""
+    if isinstance(X, np.ndarray):
+        return X.take(columns, axis=1) if X.flags.c_contiguous else X[:, columns]
+    if not sparse.issparse(X):
+        return take_frame_columns(X, columns)
+    if X.format in COMPRESSED:
+        _featsel.is_canonical(job, matrix_parts(X))  # scipy would crash on corrupt indices.
+        return X[:, columns]
+    entries, places = _checked_coo(X), np.full(X.shape[1], -1, np.int32)
+    places[columns] = np.arange(len(columns))
+    kept = places[entries.col] >= 0
+    parts = entries.data[kept], (entries.row[kept], places[entries.col[kept]])
+    return type(entries)(parts, shape=(X.shape[0], len(columns))).asformat(X.format)

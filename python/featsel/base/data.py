@@ -1,0 +1,154 @@
+"""X as the core reads it, and the errors for values that a method cannot take."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import numpy as np
+from scipy import sparse
+
+from featsel import _featsel
+from featsel.base.columns import column_label, column_mask
+from featsel.base.containers import as_container, canonical, for_core, matrix_parts
+from featsel.base.frames import frame_names, frame_values
+from featsel.base.levels import as_floats, nominal_codes
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+
+LARGEST = 1e140
+
+
+@dataclass
+class Extent:
+    """Of each column."""
+
+    nonzeros: Array
+    mean: Array
+    least: Array
+    greatest: Array
+
+
+@dataclass
+class Data:
+    """An array or a canonical CSR or CSC matrix, with what is needed to pass over it."""
+
+    values: Table
+    names: Array | None
+    nominal: Array
+    job: Job
+    owner: str
+
+    @property
+    def rows(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def columns(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @property
+    def stored(self) -> Array:
+        return self.values.data if self.is_sparse else self.values.ravel("K")
+
+    @property
+    def matrix(self) -> "_featsel.Matrix":
+        return matrix_parts(self.values)
+
+    def by_rows(self) -> "Data":
+        return replace(self, values=self.values.tocsr()) if self.is_sparse else self
+
+    def extent(self) -> Extent:
+        """Refuses NaN and infinity."""
+        extent = Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)
+        if np.isnan(extent.mean).any() or max(extent.greatest.max(), -extent.least.min()) > LARGEST:
+            self.refuse_values(allow_nan=False)
+        return extent
+
+    def require_finite(self) -> None:
+        stored = self.stored
+        if stored.dtype.kind == "f" and not np.isfinite(stored).all():
+            self.refuse_values(allow_nan=False)
+
+    def refuse_values(self, *, allow_nan: bool) -> NoReturn:
+        """Finds what a pass tripped over."""
+        stored = self.stored
+        if place := self.first_place(np.isinf(stored)):
+            raise ValueError(f"X has an infinity in {place}")
+        if not allow_nan and (place := self.first_place(np.isnan(stored))):
+            raise ValueError(
+                f"X has NaN in {place}, which {self.owner} cannot take. Impute it, or select "
+                "with a method that takes NaN, such as FTest"
+            )
+        place = self.first_place(np.abs(stored) == np.nanmax(np.abs(stored)))
+        raise ValueError(f"X has a value too large to square in {place}; rescale that column")
+
+    def first_place(self, among_stored: Array) -> str | None:
+        if not among_stored.any():
+            return None
+        position = int(among_stored.argmax())
+        _, by_rows, _, pattern = self.matrix
+        if pattern is None:
+            lane, index = divmod(position, self.columns if by_rows else self.rows)
+        else:
+            lane, index = (
+                pattern[1].searchsorted(position, "right").item() - 1,
+                pattern[0][position],
+            )
+        row, column = (lane, index) if by_rows else (index, lane)
+        return f"{column_label(column, self.names)}, row {row}"
+
+    def identifiers(self) -> Array:
+        """The nominal columns in which no value occurs twice."""
+        columns = np.flatnonzero(self.nominal)
+        # A few rows rule out nearly every column, and bound what is made dense.
+        for rows in (32, 1024, self.rows):
+            if not len(columns):
+                break
+            part = self.values[:rows][:, columns]
+            part = np.sort(part.toarray() if self.is_sparse else part, axis=0)
+            columns = columns[(part[1:] != part[:-1]).all(axis=0)]
+        return columns
+
+
+def read_data(
+    X: Table, job: Job, owner: str, *, categorical: Any = None, takes_nominal: bool = False
+) -> Data:
+    """Checks everything but the values, which the first pass over them checks."""
+    X, names = as_container(X), None
+    for size, unit in zip(X.shape, ["sample", "feature"], strict=True):
+        if size == 0:
+            raise ValueError(
+                f"X has 0 {unit}(s) (shape={X.shape}) while a minimum of 1 is required."
+            )
+    if isinstance(X, np.ndarray) or sparse.issparse(X):
+        nominal = column_mask(categorical, "categorical", X.shape[1], None)
+    else:
+        names = frame_names(X)
+        X, nominal = frame_values(X)
+        nominal |= column_mask(categorical, "categorical", X.shape[1], names)
+    if not takes_nominal and nominal.any():
+        raise ValueError(
+            f"{column_label(int(nominal.argmax()), names)} is nominal, which {owner} cannot "
+            "take. Encode it, or select with a method that takes it, such as Gini"
+        )
+    if sparse.issparse(X):
+        return Data(canonical(X, job), names, nominal, job, owner)
+    if X.dtype.kind in "OSUT":
+        X = _from_objects(X, nominal, names)
+    return Data(for_core(X), names, nominal, job, owner)
+
+
+def _from_objects(X: Array, nominal: Array, names: Array | None) -> Array:
+    values = np.empty(X.shape, order="F")
+    for column, items in enumerate(X.T):
+        try:
+            values[:, column] = nominal_codes(items) if nominal[column] else as_floats(items)
+        except ValueError as error:
+            raise ValueError(
+                f"{column_label(column, names)} is not numeric ({error}). If it is nominal, "
+                "list it in `categorical` of a method that takes it, such as Gini"
+            ) from None
+    return values

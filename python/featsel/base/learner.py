@@ -1,0 +1,81 @@
+"""What the classifiers and the preprocessing steps share."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from featsel.base.containers import as_container
+from featsel.base.data import Data, read_data
+from featsel.base.estimator import check_parameters
+from featsel.base.threads import Job, Threaded
+from featsel.base.types import Array, Table
+
+
+class Learner(Threaded, BaseEstimator):
+    """An estimator that reads X as numbers, dense or sparse."""
+
+    def _training_data(self, X: Table, job: Job) -> Data:
+        return read_data(X, job, type(self).__name__)
+
+    def _record_columns(self, X: Table) -> None:
+        """Called last, so that a fit that fails leaves the one before whole."""
+        validate_data(self, as_container(X), skip_check_array=True)
+
+    def _new_data(self, X: Table, job: Job) -> Data:
+        check_is_fitted(self)
+        X = as_container(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return read_data(X, job, type(self).__name__)
+
+    def _job(self) -> Job:
+        check_parameters(self)
+        return super()._job()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class Decider(ClassifierMixin):
+    """A classifier whose `decision_function` has a column for each class, or one for two."""
+
+    def predict(self, X: Table) -> Array:
+        """The class with the largest output. Of two, the later wins if the output is above zero."""
+        outputs = self.decision_function(X)
+        return self.classes_[
+            (outputs > 0).astype(np.intp) if outputs.ndim == 1 else outputs.argmax(1)
+        ]
+
+
+def linear_outputs(data: Data, coefficients: Array, intercepts: Array) -> Array:
+    """Rows x outputs. Refuses NaN and infinity."""
+    X = data.values
+    with np.errstate(invalid="ignore", over="ignore"):
+        if data.is_sparse or X.dtype == np.float64:
+            outputs = X @ coefficients.T
+        else:
+            # numpy would convert the whole of X at once.
+            batches = gen_batches(data.rows, 1 + (1 << 18) // data.columns)
+            outputs = np.concatenate([X[rows] @ coefficients.T for rows in batches])
+    if not np.isfinite(outputs).all():
+        data.refuse_values(allow_nan=False)
+    return outputs + intercepts
+
+
+def as_decisions(outputs: Array) -> Array:
+    return outputs[:, 0] if outputs.shape[1] == 1 else outputs
+
+
+def model_outputs(model: Any, X: Table) -> Array:
+    """Any classifier's outputs, in the shape of a `Decider`'s and with zero as undecided."""
+    if hasattr(model, "decision_function"):
+        return np.asarray(model.decision_function(X), dtype=np.float64)
+    if hasattr(model, "predict_proba"):
+        votes = np.asarray(model.predict_proba(X))
+    else:
+        votes = (np.asarray(model.predict(X))[:, None] == model.classes_).astype(np.float64)
+    return votes[:, 1] - votes[:, 0] if votes.shape[1] == 2 else votes - 1 / votes.shape[1]

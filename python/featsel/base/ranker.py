@@ -1,0 +1,114 @@
+"""Selectors that score every column and keep the best."""
+
+from abc import abstractmethod
+from collections.abc import Hashable
+
+import numpy as np
+
+from featsel.base.estimator import estimator, optional, parameter, real
+from featsel.base.ordering import TIE, best_of, order_by
+from featsel.base.selector import DEFAULT_K, Selector
+from featsel.base.types import Array
+
+LAST = -np.finfo(np.float64).max
+
+
+@estimator()
+class Ranker(Selector):
+    min_score: float | None = parameter(
+        optional(real()), "Keep only columns that score strictly above this.", default=None
+    )
+
+    @property
+    def order_(self) -> Array:
+        """Column indices, best first."""
+        return self._memo("order", lambda: order_by(self._keys(self._merit())), self._cut())
+
+    def _full_order(self) -> Array:
+        return self.order_
+
+    def _merit(self) -> Array:
+        """What the columns are ordered by."""
+        return self.scores_
+
+    def _keys(self, merit: Array) -> Array:
+        keys = merit.copy()
+        keys[self._identifiers], keys[self._constant] = LAST / 4, LAST / 2
+        return keys
+
+    def _choose(self) -> Array:
+        return self._best(self._merit())
+
+    def _best(self, merit: Array) -> Array:
+        """The kept columns, and the best of the others that `k` and the limits allow."""
+        kept, limits, keys = self._kept(), self._reasons(), self._keys(merit)
+        size = self._cap(len(keys))
+        if size != len(keys):
+            keys[self._identifiers] = -np.inf
+        if size is None:
+            size = len(keys) if limits else DEFAULT_K
+        for columns in [kept, *limits.values()]:
+            keys[columns] = -np.inf
+        room, eligible = size - np.count_nonzero(kept), keys > -np.inf
+        if room >= np.count_nonzero(eligible):
+            return kept | eligible
+        kept[best_of(keys, max(int(room), 0))] = True
+        return kept
+
+    def _reasons(self) -> dict[str, Array]:
+        if self.min_score is None:
+            return {}
+        bar = self.min_score + TIE * abs(self.min_score)
+        return {"score not above min_score": self.scores_ <= bar}
+
+    def _cut(self) -> Hashable:
+        return super()._cut(), self.min_score
+
+
+@estimator()
+class Tested(Ranker):
+    """A ranker whose scores come with p-values."""
+
+    pvalue: float | None = parameter(
+        optional(real(0, 1)), "Keep only columns whose p-value is at most this.", default=None
+    )
+    fdr: float | None = parameter(
+        optional(real(0, 1)),
+        "The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.",
+        default=None,
+    )
+
+    @abstractmethod
+    def _pvalues(self) -> Array: ...
+
+    @property
+    def pvalues_(self) -> Array:
+        """Each column's p-value against being unrelated to y."""
+        return self._memo("pvalues", self._pvalues)
+
+    @property
+    def qvalues_(self) -> Array:
+        """The least `fdr` at which each column is kept."""
+        return self._memo("qvalues", lambda: benjamini_hochberg(self.pvalues_))
+
+    def _evidence(self) -> dict[str, Array]:
+        return {"pvalue": self.pvalues_, "qvalue": self.qvalues_}
+
+    def _reasons(self) -> dict[str, Array]:
+        reasons = super()._reasons()
+        if self.fdr is not None:
+            reasons["q-value above fdr"] = self.qvalues_ > self.fdr * (1 + TIE)
+        if self.pvalue is not None:
+            reasons["p-value above pvalue"] = self.pvalues_ > self.pvalue * (1 + TIE)
+        return reasons
+
+    def _cut(self) -> Hashable:
+        return super()._cut(), self.pvalue, self.fdr
+
+
+def benjamini_hochberg(pvalues: Array) -> Array:
+    worst_first, count = np.argsort(-pvalues), len(pvalues)
+    qvalues = np.empty(count)
+    rates = pvalues[worst_first] * (count / np.arange(count, 0, -1))
+    qvalues[worst_first] = np.minimum.accumulate(rates)
+    return qvalues

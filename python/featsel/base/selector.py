@@ -1,0 +1,203 @@
+"""The contract that every selector keeps."""
+
+import math
+import warnings
+from abc import abstractmethod
+from collections.abc import Callable, Hashable
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from featsel.base.columns import COLUMNS, as_list, column_mask
+from featsel.base.containers import as_container, take_columns
+from featsel.base.data import Data, read_data
+from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
+from featsel.base.report import Report
+from featsel.base.target import Labels, read_target
+from featsel.base.threads import Job, Threaded
+from featsel.base.types import Array, Table
+
+DEFAULT_K = 10
+
+
+@estimator()
+class Selector(SelectorMixin, Threaded, BaseEstimator):
+    """A subclass learns `scores_` in `_learn`, and says which columns they choose."""
+
+    k: int | float | str | None = parameter(
+        whole(0).otherwise(real(0, 1)).otherwise(one_of("log2", "all", None)),
+        "How many columns to keep: a count, a fraction, log2 of their number, or all. None means "
+        "10, or no cap where another limit is set or the method finds its own size. It can be "
+        "changed after `fit`.",
+        default=None,
+        kw_only=False,
+    )
+    keep: Any = parameter(
+        COLUMNS, "Columns that are always kept. They count towards `k`.", default=None
+    )
+    categorical: Any = parameter(
+        COLUMNS,
+        "Nominal columns. A frame's string and category columns are nominal already.",
+        default=None,
+    )
+    task: str | None = parameter(
+        one_of("classification", "regression", None),
+        "What y is. None takes a y with fractions as numeric, and any other as classes.",
+        default=None,
+    )
+
+    _takes_nan: ClassVar[bool] = False
+    _takes_nominal: ClassVar[bool] = False
+    _takes_numeric_target: ClassVar[bool] = False
+
+    @abstractmethod
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        """Returns the scores, and the mask of the constant columns."""
+
+    @abstractmethod
+    def _choose(self) -> Array:
+        """The mask of the selected columns, under the present parameters."""
+
+    @abstractmethod
+    def _full_order(self) -> Array:
+        """Every column, best first."""
+
+    def fit(self, X: Table, y: Any) -> Self:
+        """Scores the columns of X, which is an array, a sparse matrix or a frame."""
+        return self._fit(X, y, None)
+
+    def _fit(self, X: Table, y: Any, sample_weight: Any) -> Self:
+        check_parameters(self)
+        X, owner = as_container(X), type(self).__name__
+        with self._job() as job:
+            data = read_data(
+                X, job, owner, categorical=self.categorical, takes_nominal=self._takes_nominal
+            )
+            if self.keep is not None:
+                column_mask(self.keep, "keep", data.columns, data.names)
+            target = read_target(y, sample_weight, data.rows, owner, self.task)
+            if not (isinstance(target, Labels) or self._takes_numeric_target):
+                raise ValueError(
+                    f"y is numeric (continuous), but {owner} needs classes. Select with a method "
+                    "for regression, such as FTest, or set task='classification'"
+                )
+            scores, constant = self._learn(data, target)
+        # Only now, so that a fit that fails leaves the last one whole.
+        validate_data(self, X, skip_check_array=True)
+        self._constant, self._identifiers = constant.nonzero()[0], data.identifiers()
+        scores[self._constant] = scores[self._identifiers] = 0
+        self.scores_ = scores
+        self._memos: dict[str, tuple[Hashable, Array]] = {}
+        if isinstance(self.k, Integral) and int(self.k) > data.columns:
+            message = f"k={self.k} is more than the {data.columns} columns of X; all are kept"
+            warnings.warn(message, stacklevel=3)
+        return self
+
+    def transform(self, X: Table) -> Table:
+        """The selected columns, in the order, container, sparse format and dtypes of X."""
+        columns, X = self.get_support(indices=True), as_container(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        job = Job(self.n_jobs)
+        selected = take_columns(X, columns, job)
+        if not self._takes_nan and all(selected.shape):
+            data = read_data(selected, job, type(self).__name__)
+            data.names = columns.astype(object) if data.names is None else data.names
+            data.require_finite()
+        return selected
+
+    @property
+    def ranking_(self) -> Array:
+        """Each column's rank, from 1."""
+
+        def ranks() -> Array:
+            ranks = np.empty(self.n_features_in_, np.intp)
+            ranks[self._full_order()] = np.arange(1, len(ranks) + 1)
+            return ranks
+
+        return self._memo("ranking", ranks, self._cut())
+
+    def report(self) -> Report:
+        """A table with a row for each column: its rank and score, and why it was dropped."""
+        selected, count = self.get_support(), self.n_features_in_
+        reasons = np.full(count, "not among the best k", dtype=object)
+        for reason, columns in self._reasons().items():
+            reasons[columns] = reason
+        reasons[self._constant] = "constant"
+        reasons[self._identifiers] = "identifier: every value is distinct"
+        reasons[selected] = ""
+        names = self._names()
+        table = {
+            "name": np.array([f"x{i}" for i in range(count)], object) if names is None else names,
+            "selected": selected,
+            "rank": self.ranking_,
+            "score": self.scores_,
+            **self._evidence(),
+            "reason": reasons,
+        }
+        title = f"{type(self).__name__} keeps {selected.sum():,} of {count:,} columns"
+        return Report(title, {name: values.copy() for name, values in table.items()})
+
+    def _evidence(self) -> dict[str, Array]:
+        """Further columns of the report."""
+        return {}
+
+    def _reasons(self) -> dict[str, Array]:
+        """The columns that each limit but `k` rules out."""
+        return {}
+
+    def _get_support_mask(self) -> Array:
+        return self._memo("support", self._choose, self._cut()).copy()
+
+    def _cut(self) -> Hashable:
+        """The parameters that may change after `fit`."""
+        check_parameters(self)
+        return repr(self.k), tuple(as_list(self.keep))
+
+    def _memo(self, name: str, compute: Callable[[], Array], key: Hashable = None) -> Array:
+        """A result that is computed on demand, and again when its `key` changes."""
+        if "_memos" not in vars(self):
+            check_is_fitted(self, "_memos")
+        if name not in self._memos or self._memos[name][0] != key:
+            self._memos[name] = key, compute()
+        return self._memos[name][1]
+
+    def _names(self) -> Array | None:
+        return getattr(self, "feature_names_in_", None)
+
+    def _kept(self) -> Array:
+        return column_mask(self.keep, "keep", self.n_features_in_, self._names())
+
+    def _cap(self, columns: int) -> int | None:
+        """`k` as a count."""
+        if self.k is None:
+            return None
+        if isinstance(self.k, str):
+            return columns if self.k == "all" else max(1, int(math.log2(columns)))
+        if isinstance(self.k, Integral):
+            return min(int(self.k), columns)
+        # 0.29 * 100 falls just short of 29.
+        return max(int(self.k > 0), int(float(self.k) * columns + 1e-6))
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return {**state, "_memos": {}} if "_memos" in state else state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._takes_nan
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class Weighted(Selector):
+    """A selector that takes `sample_weight`."""
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        """Scores the columns of X. A row of weight 2 counts as two rows."""
+        return self._fit(X, y, sample_weight)

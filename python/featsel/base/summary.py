@@ -1,0 +1,122 @@
+"""Counts and centred moments of each column, by group of rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate
+from operator import add
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.data import Data
+from featsel.base.target import one_row
+from featsel.base.types import Array
+
+TINY = np.finfo(np.float64).tiny
+
+
+@dataclass(slots=True)
+class Moments:
+    """Of some columns, over the observed rows of one group. Adding two joins their groups."""
+
+    count: Array
+    # Less the summary's origin.
+    mean: Array
+    # The sum of squared deviations from the mean.
+    squares: Array
+    nonzeros: Array
+
+    def __add__(self, other: "Moments") -> "Moments":
+        count, step = self.count + other.count, other.mean - self.mean
+        move = step * (other.count / np.maximum(count, TINY))
+        squares = self.squares + other.squares + step * move * self.count
+        return Moments(count, self.mean + move, squares, self.nonzeros + other.nonzeros)
+
+    def scatter_against(self, other: "Moments") -> Array:
+        """The sum of squares between two groups."""
+        return (self.mean - other.mean) ** 2 * (
+            self.count * other.count / (self.count + other.count)
+        )
+
+    @property
+    def deviation(self) -> Array:
+        """The population standard deviation."""
+        return np.sqrt(self.squares / self.count)
+
+    @property
+    def variance(self) -> Array:
+        """The sample variance. NaN where one row or less was seen."""
+        return self.squares / np.where(self.count > 1, self.count - 1, np.nan)
+
+
+@dataclass
+class Summary:
+    # Groups x columns x the fields of `Moments`. A fifth field means that X has NaN.
+    cells: Array
+    origin: Array
+    constant: Array
+    # What one row weighs: 1, or the least weight if that is smaller.
+    one_row: float
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.cells.shape[2] > 4
+
+    def groups(self) -> list[Moments]:
+        """Without gaps, all columns share one count."""
+        shared = slice(None if self.has_gaps else 1)
+        return [Moments(g[shared, 0], g[:, 1], g[:, 2], g[:, 3]) for g in self.cells]
+
+    def total(self) -> Moments:
+        return reduce(add, self.groups())
+
+    def contrasts(self) -> Iterator[tuple[Moments, Moments]]:
+        """Each group and the rest. The rest is a sum, as a difference would cancel."""
+        groups = self.groups()
+        after = list(accumulate(reversed(groups[1:])))
+        yield groups[0], after.pop()
+        if len(groups) > 2:
+            for group, before in zip(groups[1:], accumulate(groups[:-1]), strict=True):
+                yield group, before + after.pop() if after else before
+
+    def scatter(self) -> tuple[Array, Array]:
+        """The sums of squares between and within the groups."""
+        if len(self.cells) == 2:
+            first, second = self.groups()
+            return first.scatter_against(second), first.squares + second.squares
+        count, mean, squares = self.cells[:, :, :3].transpose(2, 0, 1)
+        overall = (count * mean).sum(axis=0) / count.sum(axis=0)
+        return (count * (mean - overall) ** 2).sum(axis=0), squares.sum(axis=0)
+
+    def occupancy(self) -> tuple[Array, Array]:
+        """The weight of each column's observed rows, and the number of groups that have some."""
+        counts = self.cells[:, : None if self.has_gaps else 1, 0]
+        return counts.sum(axis=0), (counts > 0).sum(axis=0)
+
+    def part(self, columns: slice | Array) -> "Summary":
+        cells = self.cells[:, columns]
+        return Summary(cells, self.origin[columns], self.constant[columns], self.one_row)
+
+    def map(self, formula: Callable[["Summary"], Array]) -> Array:
+        """Applies a formula to blocks of columns, so that its temporaries stay in cache."""
+        out = np.empty(len(self.origin))
+        width = max(256, min(8192, (1 << 17) // len(self.cells)))
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            for start in range(0, len(out), width):
+                out[start : start + width] = formula(self.part(slice(start, start + width)))
+        return out
+
+
+def summarize(
+    data: Data, grouping: "_featsel.Grouping | None" = None, *, allow_nan: bool = True
+) -> Summary:
+    """One pass, which also refuses infinity. Without a grouping, all rows are one group."""
+    grouping = grouping or (np.zeros(data.rows, np.uint32), 1, np.ones(data.rows))
+    cells, origin, constant, finite = _featsel.summarize(data.job, data.matrix, grouping)
+    groups = grouping[1] * len(grouping[2]) // data.rows
+    cells = cells.reshape(groups, data.columns, -1)
+    summary = Summary(cells, origin, constant, one_row(grouping[2]))
+    if not finite or (summary.has_gaps and not allow_nan):
+        data.refuse_values(allow_nan=allow_nan)
+    return summary

@@ -1,0 +1,158 @@
+"""y and the weights of the rows."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import column_or_1d
+
+from featsel import _featsel
+from featsel.base.levels import as_floats, is_missing, number_levels
+from featsel.base.types import Array
+
+
+@dataclass
+class Labels:
+    """A target of classes. Classes without weight are left out."""
+
+    classes: Array
+    class_of: Array
+    weights: Array
+    sizes: Array
+
+    @property
+    def grouping(self) -> "_featsel.Grouping":
+        return self.class_of, len(self.classes), self.weights
+
+    @property
+    def contrasts(self) -> list[int]:
+        """The classes to set against the rest. Two classes make one contrast."""
+        return [1] if len(self.classes) == 2 else list(range(len(self.classes)))
+
+    def contrasts_of_pairs(self, owner: str) -> list[int]:
+        """The contrasts that have two rows or more on each side."""
+        sound = np.minimum(self.sizes, self.sizes.sum() - self.sizes) > 1.5 * one_row(self.weights)
+        contrasts = [place for place in self.contrasts if sound[place]]
+        if not contrasts:
+            lone = self.name(int(self.sizes.argmin()))
+            raise ValueError(f"class {lone} has one row, but {owner} needs two on each side")
+        return contrasts
+
+    def name(self, place: int) -> str:
+        return repr(self.classes.tolist()[place])
+
+
+@dataclass
+class Numbers:
+    """A numeric target."""
+
+    values: Array
+    weights: Array
+
+    def in_unit_range(self) -> Array:
+        weighted = self.values[self.weights > 0]
+        return ((self.values - weighted.min()) / np.ptp(weighted)).clip(0, 1)
+
+
+def one_row(weights: Array) -> float:
+    """A weight of 2 is two rows, but no weight is less than one row."""
+    return min(1.0, weights.min() or weights[weights > 0].min())
+
+
+def as_vector(y: Any, name: str = "y") -> Array:
+    array = np.asarray(y)
+    if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
+        array = np.where(y.mask, np.array(None), array)
+    elif array.dtype.kind in "SU" and isinstance(y, list | tuple) and len(set(map(type, y))) > 1:
+        array = np.asarray(y, dtype=object)  # NaN among strings would become "nan".
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name}")
+    if array.ndim == 2 and array.shape[1] == 1:
+        return column_or_1d(array, warn=True)
+    if array.ndim != 1:
+        raise ValueError(f"{name} should be a 1d array, got the shape {array.shape}")
+    return array
+
+
+def read_weights(sample_weight: Any, rows: int) -> Array:
+    if sample_weight is None:
+        return np.ones(rows)
+    weights = np.array(sample_weight, dtype=np.float64)
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but there are {rows} rows")
+    if not (sound := (weights >= 0) & (weights < np.inf)).all():
+        row = sound.argmin()
+        raise ValueError(
+            f"sample_weight must be finite and not negative; row {row} has {weights[row]}"
+        )
+    if not weights.any():
+        raise ValueError("sample_weight is zero on every row")
+    return weights
+
+
+def read_target(
+    y: Any, sample_weight: Any, rows: int, owner: str, task: str | None = None
+) -> Labels | Numbers:
+    """Without a `task`, fractions mean a numeric target and all else means classes."""
+    if y is None:
+        raise ValueError(f"{owner} requires y to be passed, but the target y is None")
+    y = as_vector(y)
+    if len(y) != rows:
+        raise ValueError(f"X has {rows} rows, but y has {len(y)} (inconsistent numbers of samples)")
+    weights = read_weights(sample_weight, rows)
+    if y.dtype == object and all(isinstance(label, Real) or is_missing(label) for label in y):
+        y = as_floats(y) if any(map(is_missing, y)) else np.array(y.tolist())
+    if y.dtype.kind == "f":
+        _refuse_rows(np.isnan(y), "a missing label (NaN)")
+        _refuse_rows(np.isinf(y), "an infinity")
+    if task == "regression" or (task is None and y.dtype.kind == "f" and (np.rint(y) != y).any()):
+        return _numbers(y, weights)
+    labels = _labels(y, weights, owner)
+    if task is None and y.dtype.kind in "iuf" and len(labels.classes) > 20:
+        once = np.count_nonzero(np.bincount(labels.class_of[weights > 0]) == 1)
+        if 5 * once >= len(labels.classes):
+            raise ValueError(
+                f"y has {len(labels.classes)} whole values, {once} of which occur once, so it may "
+                "be classes or a quantity: set task='classification' or task='regression'"
+            )
+    return labels
+
+
+def read_labels(y: Any, rows: int, owner: str) -> Labels:
+    """For what knows nothing but classes, and has no `task` to ask."""
+    labels = read_target(y, None, rows, owner, "classification")
+    assert isinstance(labels, Labels)
+    if labels.classes.dtype.kind == "f" and (np.rint(labels.classes) != labels.classes).any():
+        raise ValueError(f"Unknown label type: y is continuous, but {owner} needs classes")
+    return labels
+
+
+def _refuse_rows(rows: Array, problem: str) -> None:
+    if rows.any():
+        raise ValueError(f"y has {problem} in row {rows.argmax()}")
+
+
+def _numbers(y: Array, weights: Array) -> Numbers:
+    if y.dtype.kind not in "biuf":
+        raise ValueError(f"task='regression' needs a numeric y, not one that holds {y[0]!r}")
+    values = y.astype(np.float64)
+    if np.ptp(values[weights > 0]) == 0:
+        raise ValueError(f"y is constant over its {len(y)} sample(s), so nothing can predict it")
+    return Numbers(values, weights)
+
+
+def _labels(y: Array, weights: Array, owner: str) -> Labels:
+    classes, codes = number_levels(y)
+    _refuse_rows(codes < 0, "a missing label")
+    sizes = np.bincount(codes, weights)
+    if not (present := sizes > 0).all():
+        classes, sizes, codes = (
+            classes[present],
+            sizes[present],
+            (present.cumsum() - 1)[codes].clip(0),
+        )
+    labels = Labels(classes, codes.astype(np.uint32), weights, sizes)
+    if len(classes) < 2:
+        raise ValueError(f"y has only one class, {labels.name(0)}; {owner} needs two or more")
+    return labels

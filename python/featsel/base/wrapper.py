@@ -1,0 +1,54 @@
+"""What the classifiers that are made of other classifiers share."""
+
+from abc import abstractmethod
+from collections.abc import Sized
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from featsel.base.estimator import check_parameters
+from featsel.base.learner import Decider
+from featsel.base.target import Labels, read_labels
+from featsel.base.types import Array, Table
+
+
+class Wrapper(Decider, MetaEstimatorMixin, BaseEstimator):
+    """X goes to the members as it came."""
+
+    @abstractmethod
+    def _members(self) -> list[Any]: ...
+
+    @abstractmethod
+    def _fitted_members(self) -> list[Any]: ...
+
+    def _labels(self, X: Table, y: Any) -> Labels:
+        check_parameters(self)
+        # X may be anything that the members take, such as a list of texts.
+        rows = (
+            X.shape[0] if hasattr(X, "shape") else len(X if isinstance(X, Sized) else np.asarray(X))
+        )
+        return read_labels(y, rows, type(self).__name__)
+
+    def _record(self, X: Table, labels: Labels) -> None:
+        self.classes_ = labels.classes
+        validate_data(self, X, skip_check_array=True)
+
+    @available_if(lambda self: any(hasattr(member, "get_support") for member in self._members()))
+    def get_support(self, indices: bool = False) -> Array:
+        """The input columns that some member uses, as a mask or as indices."""
+        check_is_fitted(self)
+        mask = np.zeros(self.n_features_in_, bool)
+        for member in self._fitted_members():
+            mask |= member.get_support() if hasattr(member, "get_support") else True
+        return mask.nonzero()[0] if indices else mask
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        inputs = [get_tags(member).input_tags for member in self._members()]
+        tags.input_tags.sparse = all(member.sparse for member in inputs)
+        tags.input_tags.allow_nan = all(member.allow_nan for member in inputs)
+        return tags

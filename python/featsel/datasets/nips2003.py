@@ -1,0 +1,158 @@
+"""The files of the NIPS 2003 feature selection challenge (Guyon, 2003)."""
+
+import codecs
+import gzip
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import Bunch
+
+from featsel import _featsel
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+
+SPLITS = ("train", "valid", "test")
+DATA_TYPES = ("non-sparse", "sparse-integer", "sparse-binary")
+MOST_FEATURES = 2**31 - 1
+
+
+class Split(NamedTuple):
+    """A row of the .param file."""
+
+    positives: int
+    negatives: int
+    rows: int
+    checksum: float | None
+
+
+class Param(NamedTuple):
+    data_type: str
+    features: int
+    splits: dict[str, Split]
+
+
+def load_nips2003(name: str, path: str | os.PathLike[str] = ".", *, verify: bool = True) -> Bunch:
+    """Reads a data set in the challenge's format, plain or gzipped.
+
+    Parameters
+    ----------
+    name : str
+        The files are `NAME.param`, and `NAME_SPLIT.data` and `NAME_SPLIT.labels` for the splits
+        train, valid and test, in any letter case.
+    path : str or path, default="."
+        The folder that holds the files, or that holds a folder `NAME` with them.
+    verify : bool, default=True
+        Compare the sum of each split's values with the check-sum in `NAME.param`. Shapes and
+        class counts are always compared.
+
+    Returns
+    -------
+    Bunch
+        `X_train`, `y_train`, `X_valid`, `y_valid`, `X_test` and `y_test`, each None if its file
+        is absent. X is float64, an array or CSR as the files are. y holds 1 and -1.
+    """
+    files = _find_files(name.lower(), Path(path).expanduser())
+    param, data = _read_param(files[".param"]), Bunch()
+    for split in SPLITS:
+        X, y = files.get(f"_{split}.data"), files.get(f"_{split}.labels")
+        if (X or y) and split not in param.splits:
+            raise ValueError(f"{files['.param']} has no line for the split {split!r}")
+        data[f"X_{split}"] = X and _read_data(X, param, param.splits[split], verify)
+        data[f"y_{split}"] = y and _read_labels(y, param.splits[split])
+    if all(data[f"X_{split}"] is None for split in SPLITS):
+        raise FileNotFoundError(f"{files['.param'].parent} has no {name}_train.data or other split")
+    return data
+
+
+def _find_files(name: str, path: Path) -> dict[str, Path]:
+    """The data set's files, by what follows the name. A plain file beats its gzipped twin."""
+    entries = sorted(path.iterdir())
+    inner = [entry for entry in entries if entry.name.lower() == name and entry.is_dir()]
+    for listing in [entries, *(sorted(folder.iterdir()) for folder in inner)]:
+        files = {
+            file.name.lower().removeprefix(name).removesuffix(".gz"): file
+            for file in reversed(listing)
+            if file.name.lower().startswith(name)
+        }
+        if ".param" in files:
+            return files
+    raise FileNotFoundError(f"{path} has no {name}.param, and no folder {name} that has it")
+
+
+def _read_bytes(file: Path) -> bytes:
+    content = file.read_bytes()
+    if file.suffix.lower() == ".gz":
+        try:
+            content = gzip.decompress(content)
+        except (OSError, EOFError, zlib.error) as error:
+            raise ValueError(f"{file} is a damaged gzip file: {error}") from None
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _read_param(file: Path) -> Param:
+    data_type, features, splits = None, None, {}
+    for number, line in enumerate(_read_bytes(file).decode(errors="replace").splitlines(), 1):
+        words = re.findall(r"[^\s:,;]+", line.lower())
+        try:
+            match words:
+                case ["data", "type", *rest]:
+                    data_type = DATA_TYPES[DATA_TYPES.index(" ".join(rest))]
+                case ["number", "of", "features", *rest]:
+                    features = range(MOST_FEATURES + 1).index(int(" ".join(rest)))
+                case [split, *rest] if split in SPLITS:
+                    positives, negatives, rows = (range(2**32).index(int(n)) for n in rest[:3])
+                    (checksum,) = map(float, rest[3:]) if rest[3:] else [None]
+                    splits[split] = Split(positives, negatives, rows, checksum)
+        except ValueError:
+            expected = {
+                "data": f"one of the types {', '.join(DATA_TYPES)}",
+                "number": f"a number of features up to {MOST_FEATURES:,}",
+            }.get(words[0], "positives, negatives, rows and perhaps a check-sum")
+            raise ValueError(f"{file}, line {number}: expected {expected}, not {line!r}") from None
+    if not data_type or not features:
+        lacking = "Number of features" if data_type else "Data type"
+        raise ValueError(f"{file} is not a .param file in UTF-8: it gives no {lacking!r}")
+    return Param(data_type, features, splits)
+
+
+def _parse(file: Path, data_type: str, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
+    content = _read_bytes(file)
+    try:
+        return _featsel.parse_nips(Job(), content, data_type, shape)
+    except ValueError as error:
+        raise ValueError(f"{file}, {error}") from None
+
+
+def _read_data(file: Path, param: Param, split: Split, verify: bool) -> Table:
+    shape = split.rows, param.features
+    values, indices, starts = _parse(file, param.data_type, shape)
+    total = values.sum()
+    # The check-sum has two decimals.
+    if (
+        verify
+        and split.checksum is not None
+        and not np.isclose(total, split.checksum, 1e-12, 0.011)
+    ):
+        raise ValueError(
+            f"{file}: the values sum to {total:.2f}, but the .param file's check-sum is "
+            f"{split.checksum:.2f}. verify=False loads it all the same"
+        )
+    if param.data_type == "non-sparse":
+        return values.reshape(shape)
+    starts = starts.astype(np.int32) if len(values) < 2**31 else starts
+    return sparse.csr_array((values, indices, starts), shape=shape)
+
+
+def _read_labels(file: Path, split: Split) -> Array:
+    labels = _parse(file, "labels", (split.rows, 1))[0].astype(np.int64)
+    positives = np.count_nonzero(labels == 1)
+    if positives != split.positives:
+        raise ValueError(
+            f"{file} has {positives} positive labels, but the .param file gives {split.positives}"
+        )
+    return labels

@@ -1,0 +1,106 @@
+"""The measures of the NIPS 2003 feature selection challenge (Guyon et al., 2004)."""
+
+from typing import Any
+
+import numpy as np
+
+from featsel.base.levels import number_levels
+from featsel.base.target import Labels, as_vector, read_labels
+from featsel.base.types import Array
+
+__all__ = ["auc", "ber", "ber_error"]
+
+
+def ber(y_true: Any, y_pred: Any) -> float:
+    """The balanced error rate: the mean of the classes' error rates.
+
+    `y_pred` holds labels. For two classes it may hold a decision function's outputs, where a
+    value above zero predicts the later label.
+
+    Examples
+    --------
+    >>> from featsel.metrics import ber
+    >>> ber([1, -1, -1, -1, -1], [1, 1, -1, -1, -1])
+    0.125
+    """
+    return float(_class_errors(y_true, y_pred)[0].mean())
+
+
+def ber_error(y_true: Any, y_pred: Any) -> float:
+    """The standard error of `ber`, from the binomial variance of each class's error rate.
+
+    Examples
+    --------
+    >>> from featsel.metrics import ber_error
+    >>> ber_error([1, 1, -1, -1, -1, -1], [1, 1, 1, 1, -1, -1])
+    0.125
+    """
+    errors, sizes = _class_errors(y_true, y_pred)
+    return float(np.sqrt(np.sum(errors * (1 - errors) / sizes)) / len(sizes))
+
+
+def auc(y_true: Any, y_score: Any) -> float:
+    """The area under the ROC curve. A larger score speaks for the later of two labels.
+
+    With a column of scores for each class, it is the mean over each class against the rest.
+
+    Examples
+    --------
+    >>> from featsel.metrics import auc
+    >>> auc([-1, -1, 1, 1], [0.1, 0.4, 0.4, 0.8])
+    0.875
+    """
+    scores = np.asarray(y_score, dtype=np.float64)
+    labels = _truth(y_true, scores)
+    scores = scores.reshape(len(scores), -1)
+    classes = [1] if scores.shape[1] == 1 else list(range(scores.shape[1]))
+    if max(2, scores.shape[1]) != len(labels.classes):
+        raise ValueError(
+            f"y_true has {len(labels.classes)} classes, but y_score has {scores.shape[1]} column(s)"
+        )
+    if np.isnan(scores).any():
+        raise ValueError(f"y_score has NaN in row {np.isnan(scores).any(axis=1).argmax()}")
+    areas = []
+    for place, column in zip(classes, scores.T, strict=True):
+        members = labels.class_of == place
+        inside, rest = np.sort(column[members]), np.sort(column[~members])
+        beaten = rest.searchsorted(inside, "left") + rest.searchsorted(inside, "right")
+        areas.append(beaten.mean() / (2 * len(rest)))
+    return float(np.mean(areas))
+
+
+def _truth(y_true: Any, predictions: Array) -> Labels:
+    y_true = as_vector(y_true, "y_true")
+    if predictions.shape[:1] != y_true.shape:
+        raise ValueError(
+            f"y_true has {len(y_true)} rows, but the predictions have the shape {predictions.shape}"
+        )
+    return read_labels(y_true, len(y_true), "this measure")
+
+
+def _class_errors(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
+    y_pred = as_vector(y_pred, "y_pred")
+    labels, (levels, codes) = _truth(y_true, y_pred), number_levels(y_pred)
+    if (codes < 0).any():
+        raise ValueError(f"y_pred has a missing value (NaN) in row {codes.argmin()}")
+    place_of = {label: place for place, label in enumerate(labels.classes.tolist())}
+    places = np.array([place_of.get(level, -1) for level in levels.tolist()])
+    if (places < 0).any():
+        places = _places_of_outputs(levels, places, labels)
+    wrong = places[codes] != labels.class_of
+    return np.bincount(labels.class_of, wrong) / labels.sizes, labels.sizes
+
+
+def _places_of_outputs(levels: Array, places: Array, labels: Labels) -> Array:
+    """Predictions that are no class are outputs, a class that `y_true` lacks, or a mistake."""
+    fractions = levels.dtype.kind == "f" and (np.rint(levels) != levels).any()
+    if fractions and len(labels.classes) == 2:
+        if levels[0] >= 0 and levels[-1] <= 1:
+            raise ValueError("y_pred looks like probabilities; give labels or signed outputs")
+        return (levels > 0).astype(np.intp)
+    if fractions or (places < 0).all():
+        raise ValueError(
+            f"y_pred has {levels.tolist()[places.argmin()]!r}, but the classes of y_true are "
+            f"{labels.classes.tolist()}"
+        )
+    return places

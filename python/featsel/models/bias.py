@@ -1,0 +1,171 @@
+"""Moving a classifier's threshold."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import check_cv
+from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils.validation import check_is_fitted
+
+from featsel.base.estimator import ESTIMATOR, Rule, estimator, one_of, optional, parameter, whole
+from featsel.base.learner import model_outputs
+from featsel.base.target import Labels
+from featsel.base.types import Array, Table
+from featsel.base.wrapper import Wrapper
+
+SPLITS = Rule(
+    "a splitter or a list of splits",
+    lambda value: (
+        not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
+    ),
+)
+
+
+@estimator("featsel.models")
+class Bias(Wrapper):
+    """A classifier with its threshold moved to the least balanced error rate.
+
+    With more than two classes, each class gets a threshold of its own.
+
+    Attributes
+    ----------
+    model_ : estimator
+        The model, fitted on all rows.
+    threshold_ : float or array
+        What `decision_function` subtracts from the model's outputs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel.metrics import ber
+    >>> from featsel.models import Bias, NaiveBayes
+    >>> y = np.arange(400) % 20 == 0
+    >>> X = np.random.default_rng(0).normal(y, 1)[:, None]
+    >>> ber(y, Bias(NaiveBayes()).fit(X, y).predict(X)) < ber(y, NaiveBayes().fit(X, y).predict(X))
+    True
+    """
+
+    model: Any = parameter(ESTIMATOR, "Any scikit-learn classifier.", kw_only=False)
+    rule: str = parameter(
+        one_of("ber", "equal_error", "average", "prevalence"),
+        "CLOP's four options: the least balanced error; equal error rates in both classes; the "
+        "mean of those two thresholds, or zero if they lie a tenth of the outputs' range apart; "
+        "and, in each batch that is predicted, the training share of positives. All but the "
+        "first need two classes.",
+        default="ber",
+    )
+    cv: Any = parameter(
+        optional(whole(2).otherwise(SPLITS)),
+        "The folds whose held-out outputs set the threshold. Each class's rows are dealt to "
+        "them in turn. None is CLOP's: the training outputs, which an overfit model separates.",
+        default=5,
+    )
+
+    def fit(self, X: Table, y: Any) -> Self:
+        labels = self._labels(X, y)
+        if self.rule != "ber" and len(labels.classes) > 2:
+            raise ValueError(f"rule={self.rule!r} needs two classes; y has {len(labels.classes)}")
+        y = labels.classes[labels.class_of]
+        model = clone(self.model).fit(X, y)
+        self.threshold_ = 0.0 if self.rule == "prevalence" else self._threshold(model, X, y, labels)
+        self._prevalence = float(labels.class_of.mean()) if self.rule == "prevalence" else None
+        self.model_ = model
+        self._record(X, labels)
+        return self
+
+    def decision_function(self, X: Table) -> Array:
+        check_is_fitted(self)
+        outputs = model_outputs(self.model_, X)
+        if self._prevalence is None:
+            return outputs - self.threshold_
+        positives = int(self._prevalence * len(outputs) + 1e-9)
+        return outputs - np.sort(outputs)[-1 - positives]
+
+    def _threshold(self, model: Any, X: Table, y: Array, labels: Labels) -> Any:
+        outputs, class_of = self._outputs(model, X, y, labels)
+        if outputs.ndim == 2:
+            return _class_thresholds(outputs, class_of)
+        weights = 1 / np.bincount(class_of)[class_of]
+        best = _best_threshold(outputs, np.where(class_of == 1, weights, -weights))
+        if self.rule == "ber":
+            return best
+        # The error rates are equal where the rates of being called positive sum to 1.
+        candidates, called = _sums_above(outputs, weights)
+        equal = _middle_best(candidates, -abs(called - 1))
+        if self.rule == "equal_error":
+            return equal
+        return (best + equal) / 2 if abs(best - equal) < 0.1 * np.ptp(outputs) else 0.0
+
+    def _outputs(self, model: Any, X: Table, y: Array, labels: Labels) -> tuple[Array, Array]:
+        """The outputs to learn from, and their classes."""
+        # A lone row cannot be held out without its class vanishing from the model.
+        if self.cv is None or np.count_nonzero(labels.sizes > 1) < 2:
+            return model_outputs(model, X), labels.class_of
+        (X,) = indexable(X)
+        if isinstance(self.cv, Integral):
+            splits = _dealt_folds(labels, int(self.cv))
+        else:
+            splits = check_cv(self.cv).split(X, y)
+        outputs, class_of = [], []
+        for train, test in splits:
+            if len(np.unique(labels.class_of[train])) < len(labels.classes):
+                raise ValueError("a training split of cv lacks a class; use stratified folds")
+            fold = clone(self.model).fit(_safe_indexing(X, train), y[train])
+            outputs.append(model_outputs(fold, _safe_indexing(X, test)))
+            class_of.append(labels.class_of[test])
+        return np.concatenate(outputs), np.concatenate(class_of)
+
+    def _members(self) -> list[Any]:
+        return [self.model]
+
+    def _fitted_members(self) -> list[Any]:
+        return [self.model_]
+
+
+def _dealt_folds(labels: Labels, count: int) -> Iterable[tuple[Array, Array]]:
+    rows = np.argsort(labels.class_of, kind="stable")
+    rows = rows[labels.sizes[labels.class_of[rows]] > 1]
+    count = min(count, len(rows))
+    for fold in range(count):
+        test = np.sort(rows[fold::count])
+        yield np.delete(np.arange(len(labels.class_of)), test), test
+
+
+def _sums_above(outputs: Array, values: Array) -> tuple[Array, Array]:
+    """The thresholds around and between the outputs, and the sum of `values` above each."""
+    levels, places = np.unique(outputs, return_inverse=True)
+    margin = np.ptp(levels) or 1.0
+    candidates = np.r_[levels[0] - margin, (levels[:-1] + levels[1:]) / 2, levels[-1] + margin]
+    return candidates, np.r_[np.bincount(places, values)[::-1].cumsum()[::-1], 0]
+
+
+def _middle_best(candidates: Array, merits: Array) -> float:
+    best = np.flatnonzero(merits >= merits.max() - 1e-12)
+    return float(candidates[best[len(best) // 2]])
+
+
+def _best_threshold(outputs: Array, gains: Array) -> float:
+    return _middle_best(*_sums_above(outputs, gains))
+
+
+def _class_thresholds(outputs: Array, class_of: Array) -> Array:
+    """Coordinate descent on the balanced error, one class against its best rival at a time."""
+    weights, rows = 1 / np.bincount(class_of)[class_of], np.arange(len(outputs))
+    thresholds = np.zeros(outputs.shape[1])
+    for _ in range(10):
+        before = thresholds.copy()
+        for own in np.unique(class_of):
+            others = outputs - thresholds
+            others[:, own] = -np.inf
+            rivals = others.argmax(axis=1)
+            margins = outputs[:, own] - others[rows, rivals]
+            gains = weights * (class_of == own) - weights * (class_of == rivals)
+            moved = _best_threshold(margins, gains)
+            if gains[margins > moved].sum() > gains[margins > thresholds[own]].sum() + 1e-12:
+                thresholds[own] = moved
+        if (thresholds == before).all():
+            break
+    return thresholds

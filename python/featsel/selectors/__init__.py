@@ -1,0 +1,1 @@
+"""The selectors, one family to a file. `featsel` exports them."""

@@ -1,0 +1,236 @@
+"""Scores of each column by itself. `univariate_tests` has those with p-values."""
+
+from abc import abstractmethod
+from collections.abc import Hashable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.data import Data
+from featsel.base.estimator import FLAG, Rule, estimator, parameter
+from featsel.base.ordering import TIE
+from featsel.base.ranker import Ranker
+from featsel.base.selector import Weighted
+from featsel.base.summary import Moments, Summary, summarize
+from featsel.base.target import Labels
+from featsel.base.types import Array
+
+
+class Univariate(Weighted, Ranker):
+    """A formula over the moments of each class."""
+
+    _takes_nan = True
+    # Whether the formula has degrees of freedom, and so depends on the scale of the weights.
+    _counts_rows: ClassVar[bool] = False
+
+    @abstractmethod
+    def _formula(self, summary: Summary) -> Array: ...
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        summary = self._summarize(data, target)
+        return summary.map(self._formula), summary.constant
+
+    def _summarize(self, data: Data, labels: Labels) -> Summary:
+        self._require_rows(labels.weights, len(labels.classes))
+        return summarize(data, labels.grouping)
+
+    def _require_rows(self, weights: Array, fitted_means: int) -> None:
+        owner, rows = type(self).__name__, np.count_nonzero(weights)
+        if max(rows, weights.sum()) <= fitted_means:
+            raise ValueError(f"{owner} needs more than {fitted_means} rows here; X has {rows}")
+        if self._counts_rows and weights.sum() <= fitted_means:
+            raise ValueError(
+                f"{owner} counts sample_weight as repeated rows, and it sums to only "
+                f"{weights.sum():g}; scale it to a mean of 1"
+            )
+
+
+class OneAgainstRest(Univariate):
+    """A formula for two classes. With more, a column gets its best score."""
+
+    @abstractmethod
+    def _contrast(self, one: Moments, rest: Moments) -> Array: ...
+
+    def _summarize(self, data: Data, labels: Labels) -> Summary:
+        labels.contrasts_of_pairs(data.owner)
+        return super()._summarize(data, labels)
+
+    def _formula(self, summary: Summary) -> Array:
+        best = np.zeros(1)
+        for one, rest in summary.contrasts():
+            # A lone row has no spread, which would inflate the score.
+            sound = np.minimum(one.count, rest.count) > 1.5 * summary.one_row
+            best = np.fmax(best, self._contrast(one, rest) * sound)
+        return best
+
+
+@estimator("featsel")
+class S2N(OneAgainstRest):
+    """The signal-to-noise ratio of Golub et al. (1999).
+
+    The distance between the class means, over the mean of the classes' population standard
+    deviations. This is CLOP's form, twice Golub's value. With more than two classes, a column
+    gets its best score for one class against the rest.
+
+    Examples
+    --------
+    >>> from featsel import S2N
+    >>> X, y = [[1, 7], [3, 5], [5, 6], [7, 8]], ["a", "a", "b", "b"]
+    >>> S2N(k=1).fit(X, y).scores_
+    array([4., 1.])
+    """
+
+    def _contrast(self, one: Moments, rest: Moments) -> Array:
+        return 2 * np.abs(one.mean - rest.mean) / (one.deviation + rest.deviation)
+
+
+@estimator("featsel")
+class FScore(OneAgainstRest):
+    """The F-score of Chen and Lin (2006).
+
+    The squared distances of both class means from the overall mean, over the sum of the
+    classes' sample variances. With more than two classes, a column gets its best score for one
+    class against the rest.
+
+    Examples
+    --------
+    >>> from featsel import FScore
+    >>> X, y = [[1, 7], [3, 5], [5, 6], [7, 8]], [0, 0, 1, 1]
+    >>> FScore(min_score=0.5).fit(X, y).get_support()
+    array([ True, False])
+    """
+
+    _counts_rows = True
+
+    def _contrast(self, one: Moments, rest: Moments) -> Array:
+        shares = (one.count**2 + rest.count**2) / (one.count + rest.count) ** 2
+        return shares * (one.mean - rest.mean) ** 2 / (one.variance + rest.variance)
+
+
+@estimator("featsel")
+class FisherScore(Univariate):
+    """Fisher's score (Duda et al., 2001): the scatter between the classes over that within them.
+
+    Examples
+    --------
+    >>> from featsel import FisherScore
+    >>> X, y = [[1, 7], [3, 5], [5, 6], [7, 8]], [0, 0, 1, 1]
+    >>> FisherScore(k=1).fit(X, y).scores_
+    array([4.  , 0.25])
+    """
+
+    def _formula(self, summary: Summary) -> Array:
+        (between, within), (rows, classes) = summary.scatter(), summary.occupancy()
+        return np.fmax(0, between / within * (rows > (classes + 0.5) * summary.one_row))
+
+
+@estimator("featsel")
+class TraceRatio(FisherScore):
+    """The `k` columns with the best ratio of summed between-class to summed within-class scatter.
+
+    The iteration of Nie et al. (2008) finds the global optimum. `scores_` holds each column's
+    own ratio. The best sets of different sizes need not nest, so `order_` changes with `k`.
+
+    Examples
+    --------
+    >>> from featsel import TraceRatio
+    >>> X, y = [[1, 70, 0.1], [3, 50, 0.3], [5, 60, 0.3], [7, 80, 0.1]], [0, 0, 1, 1]
+    >>> TraceRatio(k=2).fit(X, y).get_support(indices=True)
+    array([0, 1])
+    >>> TraceRatio(k=2, scale=False).fit(X, y).get_support(indices=True)
+    array([0, 2])
+    """
+
+    scale: bool = parameter(
+        FLAG,
+        "Give every column unit variance, which leads to FisherScore's columns. False is the "
+        "paper's form, for columns in one unit: it favours columns of small variance.",
+        default=True,
+    )
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        summary = self._summarize(data, target)
+        with np.errstate(invalid="ignore"):
+            self._scatter = None if self.scale else np.nan_to_num(summary.scatter())
+        return summary.map(self._formula), summary.constant
+
+    def _merit(self) -> Array:
+        if self._scatter is None:
+            return self.scores_
+        between, within = self._scatter
+        merit, ratio = self.scores_, -1.0
+        while True:
+            chosen = self._best(merit)
+            if not within[chosen].any():
+                return merit
+            last, ratio = ratio, between[chosen].sum() / within[chosen].sum()
+            if ratio <= last * (1 + TIE):
+                return merit
+            merit = between - ratio * within
+
+
+@estimator("featsel")
+class TP(Weighted, Ranker):
+    """The number of positive rows in which a column is above zero (Weston et al., 2003).
+
+    It is meant for sparse binary data with a rare positive class. Other rows play no part.
+
+    Examples
+    --------
+    >>> from featsel import TP
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 1], [0, 1]], ["active"] * 2 + ["inactive"] * 3
+    >>> TP(k=1).fit(X, y).scores_
+    array([2., 1.])
+    """
+
+    pos_label: Any = parameter(
+        Rule("a label or None", lambda value: isinstance(value, Hashable)),
+        "The positive class. None takes the rarer of two classes (the later label, if they are "
+        "of one size), and each column's best of more.",
+        default=None,
+    )
+
+    _takes_nan = True
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        positive = self._positive_classes(target)
+        constant = summarize(data, target.grouping).constant
+        weights = target.weights * positive[target.class_of]
+        grouping = target.class_of, len(positive), weights
+        counts = _featsel.count_between(data.job, data.matrix, grouping, (0, np.inf))
+        return counts.reshape(-1, data.columns).max(axis=0), constant
+
+    def _positive_classes(self, labels: Labels) -> Array:
+        if self.pos_label is not None:
+            classes = labels.classes.tolist()
+            if self.pos_label not in classes:
+                raise ValueError(f"pos_label={self.pos_label!r} is not among the classes {classes}")
+            return np.arange(len(classes)) == classes.index(self.pos_label)
+        if len(labels.sizes) > 2:
+            return np.ones(len(labels.sizes), bool)
+        first_is_rarer = labels.sizes[0] < labels.sizes[1] * (1 - TIE)
+        return np.array([first_is_rarer, not first_is_rarer])
+
+
+@estimator("featsel")
+class Gini(Weighted, Ranker):
+    """How much the best cut of a column lowers the Gini impurity (Breiman et al., 1984).
+
+    A nominal column splits into all its levels, less what the levels beyond two would gain by
+    chance.
+
+    Examples
+    --------
+    >>> from featsel import Gini
+    >>> X, y = [[1, 7], [3, 5], [5, 6], [7, 8]], [0, 0, 1, 1]
+    >>> Gini(k=1).fit(X, y).scores_.round(3)
+    array([0.5  , 0.167])
+    """
+
+    _takes_nan = True
+    _takes_nominal = True
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        constant = summarize(data, target.grouping).constant
+        return _featsel.gini_gains(data.job, data.matrix, target.grouping, data.nominal), constant

@@ -1,0 +1,247 @@
+"""Scores of each column by itself that come with p-values."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from featsel.base.data import Data
+from featsel.base.estimator import FLAG, estimator, parameter
+from featsel.base.ranker import Tested
+from featsel.base.summary import Moments, Summary
+from featsel.base.target import Labels
+from featsel.base.threads import Job
+from featsel.base.types import Array
+from featsel.selectors.correlation import correlate
+from featsel.selectors.significance import NumericGuard, class_guard, histogram
+from featsel.selectors.univariate import OneAgainstRest, Univariate
+
+
+@estimator()
+class UnivariateTest(Univariate, Tested):
+    """Keeps its summary, as p-values cost more than the scores and are computed on demand."""
+
+    _counts_rows = True
+
+    @abstractmethod
+    def _textbook(self, summary: Summary) -> Array:
+        """The p-values that hold on well-filled columns. NaN means no evidence."""
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        if isinstance(target, Labels):
+            summary, profile = self._summarize(data, target), None
+            scores = summary.map(self._formula)
+        else:
+            self._require_rows(target.weights, 2)
+            summary, explained = correlate(data, target)
+            scores, profile = self._from_explained(explained, summary), histogram(target)
+        self._summary, self._histogram = vars(summary), profile
+        return scores, summary.constant
+
+    def _from_explained(self, explained: Array, summary: Summary) -> Array:
+        """The scores for a numeric target, from the squared correlations."""
+        raise NotImplementedError
+
+    def _pvalues(self) -> Array:
+        summary = Summary(**self._summary)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            textbook = np.fmin(self._textbook(summary), 1)
+        if self._histogram is None:
+            guard = summary.map(partial(class_guard, Job(self.n_jobs)))
+        else:
+            guard = summary.map(NumericGuard(self._histogram, summary.total().count.max()))
+        return np.where(summary.constant, 1, np.maximum(textbook, guard))
+
+
+def anova(summary: Summary) -> Array:
+    (between, within), (rows, classes) = summary.scatter(), summary.occupancy()
+    return np.fmax(0, between / within * ((rows - classes).clip(0) / (classes - 1)))
+
+
+def anova_pvalues(statistics: Array, summary: Summary) -> Array:
+    rows, classes = summary.occupancy()
+    return special.fdtrc(classes - 1, rows - classes, statistics)
+
+
+def regression_statistics(explained: Array, summary: Summary) -> Array:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.fmax(0, explained / (1 - explained) * (summary.occupancy()[0] - 2))
+
+
+def contrast_count(summary: Summary) -> int:
+    return len(summary.cells) if len(summary.cells) > 2 else 1
+
+
+@estimator("featsel")
+class FTest(UnivariateTest):
+    """The F statistic of one-way analysis of variance, or of simple regression on a numeric y.
+
+    Attributes
+    ----------
+    pvalues_, qvalues_ : array
+        On columns with few non-zeros, where the F distribution fails, these rest on an exact
+        test or a bound.
+
+    Examples
+    --------
+    >>> from featsel import FTest
+    >>> test = FTest(pvalue=0.05).fit([[1], [2], [3], [4], [5], [6]], [0, 0, 0, 1, 1, 1])
+    >>> test.scores_, test.pvalues_.round(4)
+    (array([13.5]), array([0.0213]))
+    """
+
+    _takes_numeric_target = True
+
+    def _formula(self, summary: Summary) -> Array:
+        return anova(summary)
+
+    def _from_explained(self, explained: Array, summary: Summary) -> Array:
+        return regression_statistics(explained, summary)
+
+    def _textbook(self, summary: Summary) -> Array:
+        return anova_pvalues(self.scores_, summary)
+
+
+@estimator("featsel")
+class Pearson(UnivariateTest, OneAgainstRest):
+    """The absolute correlation with a numeric y, or with membership of a class.
+
+    With more than two classes, a column gets its best score for one class against the rest,
+    and its p-value allows for that choice.
+
+    Attributes
+    ----------
+    pvalues_, qvalues_ : array
+        Two-sided. On columns with few non-zeros they rest on an exact test or a bound.
+
+    Examples
+    --------
+    >>> from featsel import Pearson
+    >>> X, y = [[1, 7], [3, 5], [5, 6], [7, 8]], [3.5, 2.5, 1.5, 0.5]
+    >>> Pearson(k=1).fit(X, y).scores_.round(3)
+    array([1. , 0.4])
+    """
+
+    _takes_numeric_target = True
+
+    def _contrast(self, one: Moments, rest: Moments) -> Array:
+        within = one.squares + rest.squares
+        between = one.scatter_against(rest)
+        return np.sqrt(between / (between + within))
+
+    def _from_explained(self, explained: Array, summary: Summary) -> Array:
+        return np.sqrt(explained)
+
+    def _textbook(self, summary: Summary) -> Array:
+        statistics = regression_statistics(self.scores_**2, summary)
+        return contrast_count(summary) * special.fdtrc(1, summary.occupancy()[0] - 2, statistics)
+
+
+@estimator("featsel")
+class TTest(UnivariateTest, OneAgainstRest):
+    """The absolute two-sample t statistic.
+
+    With more than two classes, a column gets its best score for one class against the rest,
+    and its p-value allows for that choice.
+
+    Attributes
+    ----------
+    pvalues_, qvalues_ : array
+        Two-sided. On columns with few non-zeros they rest on an exact test or a bound.
+
+    Examples
+    --------
+    >>> from featsel import TTest
+    >>> X, y = [[1, 7], [3, 5], [5, 6], [7, 8]], [0, 0, 1, 1]
+    >>> TTest(k=1).fit(X, y).scores_.round(3)
+    array([2.828, 0.707])
+    """
+
+    equal_var: bool = parameter(
+        FLAG, "Pool the variances, as Student's test does. False is Welch's test.", default=True
+    )
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        learned = super()._learn(data, target)
+        self._pooled = bool(self.equal_var)
+        return learned
+
+    def _contrast(self, one: Moments, rest: Moments) -> Array:
+        return np.sqrt(_squared_t(one, rest, self.equal_var))
+
+    def _textbook(self, summary: Summary) -> Array:
+        if self._pooled:
+            best = special.fdtrc(1, summary.occupancy()[0] - 2, self.scores_**2)
+        else:
+            best = summary.map(_least_welch_pvalues)
+        return contrast_count(summary) * best
+
+
+def _squared_t(one: Moments, rest: Moments, pooled: bool) -> Array:
+    if pooled:
+        freedom = one.count + rest.count - 2
+        return one.scatter_against(rest) * freedom / (one.squares + rest.squares)
+    return (one.mean - rest.mean) ** 2 / (one.variance / one.count + rest.variance / rest.count)
+
+
+def _least_welch_pvalues(summary: Summary) -> Array:
+    least = np.ones(1)
+    for one, rest in summary.contrasts():
+        own, other = one.variance / one.count, rest.variance / rest.count
+        # With no variance on either side, any degrees of freedom give the same answer.
+        share = np.nan_to_num(own / (own + other))
+        freedom = 1 / (share**2 / (one.count - 1) + (1 - share) ** 2 / (rest.count - 1))
+        least = np.fmin(least, special.fdtrc(1, freedom, _squared_t(one, rest, pooled=False)))
+    return least
+
+
+@estimator("featsel")
+class Chi2(UnivariateTest):
+    """The chi-squared statistic of scikit-learn's `chi2`, for counts.
+
+    It compares a column's sum in each class with that class's share of the rows. It is not the
+    test of independence on a table of levels, and it depends on a column's unit. Values must
+    not be negative.
+
+    Attributes
+    ----------
+    pvalues_, qvalues_ : array
+        The chi-squared distribution assumes Poisson counts. Columns that vary clearly more, or
+        have few non-zeros, get `FTest`'s p-value if it is larger.
+
+    Examples
+    --------
+    >>> from featsel import Chi2
+    >>> X, y = [[0, 2], [1, 1], [4, 1], [3, 2]], [0, 0, 1, 1]
+    >>> Chi2(k=1).fit(X, y).scores_
+    array([4.5, 0. ])
+    """
+
+    def _summarize(self, data: Data, labels: Labels) -> Summary:
+        summary, stored = super()._summarize(data, labels), data.stored
+        may_be_negative = stored.dtype.kind in "if" and not stored.min(initial=0) >= 0
+        if may_be_negative and (place := data.first_place(stored < 0)):
+            raise ValueError(
+                f"Negative values in data passed to Chi2, first in {place}. It tests counts; "
+                "FTest takes any numbers"
+            )
+        return summary
+
+    def _formula(self, summary: Summary) -> Array:
+        return np.fmax(0, summary.scatter()[0] / (summary.total().mean + summary.origin))
+
+    def _textbook(self, summary: Summary) -> Array:
+        rows, classes = summary.occupancy()
+        pvalues = special.chdtrc(classes - 1, self.scores_)
+        dispersion = summary.map(lambda s: s.scatter()[1] / (s.total().mean + s.origin))
+        wide = np.flatnonzero(dispersion > special.chdtri(rows - classes, 1e-4))
+        part = summary.part(wide)
+        pvalues[wide] = np.maximum(pvalues[wide], anova_pvalues(anova(part), part))
+        return pvalues
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
