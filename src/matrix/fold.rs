@@ -9,6 +9,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
+use super::lane::LOOKAHEAD;
 use super::simd::{Real, Vector, level};
 use super::{Lists, Major, Matrix};
 use crate::buffer::Aligned;
@@ -165,16 +166,19 @@ impl Matrix<'_> {
         fold: &impl Fold<N>,
         Task { part, first_class, columns, mut cells }: Task<N>,
     ) -> Result<()> {
-        let cells = &mut *cells[0];
-        for rows in part.members[first_class].chunks(256) {
-            for &row in rows {
-                let weight = part.weights[row as usize];
-                self.row(row as usize).within(columns.clone()).for_each(|column, value| {
-                    let cell = &mut cells[column - columns.start];
-                    *cell = fold.add(*cell, value, weight);
+        let (cells, members) = (&mut *cells[0], &part.members[first_class]);
+        let lane = |at: usize| self.row(members[at.min(members.len() - 1)] as usize);
+        let lead = LOOKAHEAD.div_ceil(self.stored() / self.rows + 1);
+        for block in blocks(0..members.len(), 256) {
+            for at in block.clone() {
+                let weight = part.weights[members[at] as usize];
+                let [own, later] = [at, at + lead].map(|at| lane(at).within(columns.clone()));
+                lane(at + 2 * lead).prefetch();
+                own.scatter(later, columns.start, cells, |cell, value| {
+                    fold.add(cell, value, weight)
                 });
             }
-            ctx.advance(rows.len() * columns.len())?;
+            ctx.advance(block.len() * columns.len())?;
         }
         Ok(())
     }

@@ -144,7 +144,8 @@ impl<'a, P: Precision> Gram<'a, P> {
                     *product *= unit * other;
                 });
             }
-            for entry in light {
+            for (at, entry) in light.iter().enumerate() {
+                self.index.prefetch(|ahead| Some(light.get(at + ahead)?.index as usize));
                 let mut others = &self.index[entry.index as usize];
                 if range.end < self.measures.len() {
                     others = &others

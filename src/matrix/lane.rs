@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::simd::vectorized;
+use super::simd::{prefetch, scatter, vectorized};
+
+/// How many entries ahead a scatter asks for its cells, to hide the latency of main memory.
+pub(super) const LOOKAHEAD: usize = 128;
 
 #[derive(Clone, Copy)]
 pub enum Values<'a> {
@@ -137,11 +140,49 @@ impl<'a> Lane<'a> {
                 }
             }
             Places::Sparse(indices) => with_indices!(indices, indices => {
-                for (&index, &value) in indices[stored.clone()].iter().zip(&values[stored]) {
-                    visit(index as usize, value as f64);
-                }
+                let (indices, values) = (&indices[stored.clone()], &values[stored]);
+                let read = |i: usize| (indices[i] as usize, values[i] as f64);
+                scatter(self.len, read, |(index, value)| visit(index, value));
             }),
         })
+    }
+
+    /// Updates `cells[index - first]` with each entry of a sparse lane, and meanwhile asks for
+    /// the cells of its further entries and then those of the lane `later`.
+    #[inline(always)]
+    pub(super) fn scatter<C: Copy>(
+        &self,
+        later: Self,
+        first: usize,
+        cells: &mut [C],
+        update: impl Fn(C, f64) -> C,
+    ) {
+        let Places::Sparse(indices) = self.places else { unreachable!("the lane is sparse") };
+        let split = self.len.saturating_sub(LOOKAHEAD);
+        let runs = [(0..split, self.start + LOOKAHEAD), (split..self.len, later.start)];
+        with_values!(self.values, values => with_indices!(indices, all => vectorized!(
+            for (run, ahead) in runs {
+                let (len, start) = (run.len(), self.start + run.start);
+                let (indices, values) = (&all[start..][..len], &values[start..][..len]);
+                let ahead = &all[ahead.min(all.len() - len)..][..len];
+                let slot = |index| (index as usize).wrapping_sub(first);
+                let read = |i: usize| (slot(indices[i]), values[i] as f64, slot(ahead[i]));
+                scatter(len, read, |(slot, value, ahead)| {
+                    prefetch(cells, ahead);
+                    cells[slot] = update(cells[slot], value);
+                });
+            }
+        )))
+    }
+
+    /// Asks for the start of a sparse lane.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        let Places::Sparse(indices) = self.places else { return };
+        for at in (self.start..self.start + self.len.min(2 * LOOKAHEAD)).step_by(16) {
+            with_indices!(indices, indices => prefetch(indices, at));
+        }
+        with_values!(self.values, values => prefetch(values, self.start));
     }
 
     /// The stored values, borrowed if they are adjacent f64 and else converted into `scratch`.

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::Zeroable;
 
+use super::simd::prefetch;
 use crate::buffer::zeroed;
 use crate::error::Result;
 
@@ -51,6 +52,18 @@ impl<T: Zeroable> Lists<T> {
 impl<T> Lists<T> {
     pub fn items(&self) -> &[T] {
         &self.items
+    }
+
+    /// Asks for lists that will be read soon. `upcoming(n)` is the list of `n` steps from now.
+    #[inline(always)]
+    pub fn prefetch(&self, upcoming: impl Fn(usize) -> Option<usize>) {
+        if let (Some(near), Some(far)) = (upcoming(8), upcoming(16)) {
+            prefetch(&self.starts, far);
+            let (start, end) = (self.starts[near], self.starts[near + 1]);
+            for at in [start, (start + end) / 2, end.wrapping_sub(1)] {
+                prefetch(&self.items, at);
+            }
+        }
     }
 }
 

@@ -31,6 +31,37 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// Asks for the cache line of `items[at]`, which need not exist.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch neither reads nor faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(at).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, at);
+}
+
+/// Runs `write(read(i))` for each `i` below `len`, with a few reads ahead of their writes.
+///
+/// Where speculative store bypass is off, as on many cloud hosts, a read waits for the address
+/// of every earlier write. A plain loop that scatters would wait on each entry in turn.
+#[inline(always)]
+pub fn scatter<T>(len: usize, read: impl Fn(usize) -> T, mut write: impl FnMut(T)) {
+    let mut i = 0;
+    while i + 4 <= len {
+        let (d, c, b, a) = (read(i + 3), read(i + 2), read(i + 1), read(i));
+        write(a);
+        write(b);
+        write(c);
+        write(d);
+        i += 4;
+    }
+    (i..len).for_each(|i| write(read(i)));
+}
+
 /// One f64 or a vector of them, so that a formula is written once for sparse and dense data.
 pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
     fn constant(self, value: f64) -> Self;
