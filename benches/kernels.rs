@@ -1,1 +1,114 @@
-fn main() {}
+//! The core's kernels by themselves. `benches/compare` times whole fits beside their peers.
+
+use std::hint::black_box;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use featsel::exec::Context;
+use featsel::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
+use featsel::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
+use featsel::text::nips::{self, Format};
+use featsel::{neighbours, summary, svm};
+use rand::{Rng, SeedableRng};
+
+/// Random values in rows of equal length, with two classes.
+struct Input {
+    name: &'static str,
+    shape: (usize, usize),
+    values: Vec<f64>,
+    pattern: Option<(Vec<i32>, Vec<i32>)>,
+    class_of: Vec<u32>,
+    weights: Vec<f64>,
+    shift: Vec<f64>,
+    scale: Vec<f64>,
+}
+
+impl Input {
+    fn new(name: &'static str, shape @ (rows, columns): (usize, usize), per_row: usize) -> Self {
+        let mut rng = rand_pcg::Pcg64::seed_from_u64(0);
+        let gap = columns / per_row;
+        let pattern = (gap > 1).then(|| {
+            let index = |at| (at % per_row * gap + rng.random_range(0..gap)) as i32;
+            let indices = (0..rows * per_row).map(index).collect();
+            (indices, (0..=rows).map(|row| (row * per_row) as i32).collect())
+        });
+        Self {
+            name,
+            shape,
+            values: (0..rows * per_row).map(|_| rng.random()).collect(),
+            pattern,
+            class_of: (0..rows).map(|_| rng.random_range(0..2)).collect(),
+            weights: vec![1.0; rows],
+            shift: vec![0.0; columns],
+            scale: vec![1.0; columns],
+        }
+    }
+
+    fn matrix(&self) -> Matrix<'_> {
+        let pattern = self.pattern.as_ref().map(|(indices, starts)| Pattern {
+            indices: Indices::I32(indices),
+            starts: Indices::I32(starts),
+        });
+        Matrix::new(self.shape, Major::Rows, Values::F64(&self.values), pattern).unwrap()
+    }
+
+    fn grouping(&self) -> Grouping<'_> {
+        Grouping { class_of: &self.class_of, classes: 2, weights: &self.weights }
+    }
+
+    fn space(&self) -> Space<'_> {
+        Space { shift: &self.shift, scale: &self.scale }
+    }
+}
+
+fn context() -> Context<'static> {
+    Context::new(std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// Times a kernel on a dense and on a sparse matrix.
+fn on_matrices<R>(criterion: &mut Criterion, name: &str, kernel: impl Fn(&Context, &Input) -> R) {
+    let (mut group, ctx) = (criterion.benchmark_group(name), context());
+    group.sample_size(10);
+    for input in [Input::new("dense", (2000, 1000), 1000), Input::new("csr", (2000, 100_000), 500)]
+    {
+        group.throughput(Throughput::Elements(input.values.len() as u64));
+        group
+            .bench_function(input.name, |bencher| bencher.iter(|| kernel(&ctx, black_box(&input))));
+    }
+}
+
+fn summaries(criterion: &mut Criterion) {
+    on_matrices(criterion, "summarize", |ctx, input| {
+        summary::summarize(ctx, &input.matrix(), input.grouping()).unwrap()
+    });
+    on_matrices(criterion, "gini", |ctx, input| {
+        let nominal = vec![false; input.shape.1];
+        summary::gini_gains(ctx, &input.matrix(), input.grouping(), &nominal).unwrap()
+    });
+}
+
+fn pairs_of_rows(criterion: &mut Criterion) {
+    on_matrices(criterion, "relief", |ctx, input| {
+        let classes = (&input.class_of[..], 2);
+        neighbours::relief_sums(ctx, &input.matrix(), input.space(), classes, &[1], 4).unwrap()
+    });
+    on_matrices(criterion, "svm", |ctx, input| {
+        let gaussian = Kernel { coef0: 0.0, degree: 0, gamma: 0.01 };
+        let kernel = KernelMatrix::new(ctx, input.matrix(), gaussian, input.space()).unwrap();
+        let mut cache = KernelCache::new(&kernel, 1 << 30).unwrap();
+        let positive = input.class_of.iter().map(|&class| class == 1).collect();
+        let stopping = Stopping { tolerance: 1e-4, max_steps: usize::MAX };
+        svm::solve(ctx, &mut cache, positive, 0.5, stopping).unwrap()
+    });
+}
+
+fn parsing(criterion: &mut Criterion) {
+    let line: String = (1..=500).map(|index| format!("{}:{} ", 40 * index, index % 97)).collect();
+    let (text, ctx) = ((line + "\n").repeat(2000), context());
+    let parse = || nips::parse(&ctx, text.as_bytes(), Format::Pairs, (2000, 20_000)).unwrap();
+    let mut group = criterion.benchmark_group("parse");
+    group.throughput(Throughput::Bytes(text.len() as u64));
+    group.bench_function("pairs", |bencher| bencher.iter(parse));
+}
+
+criterion_group!(benches, summaries, pairs_of_rows, parsing);
+criterion_main!(benches);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use super::shortlist::{Candidate, Shortlist};
 use crate::buffer::zeroed;
@@ -28,6 +28,8 @@ struct Search<'a> {
     shortlists: Vec<Mutex<Shortlist<'a>>>,
     /// Classes x positions: each shortlist's reach, readable without its lock.
     reaches: Vec<AtomicU64>,
+    /// Likewise, the last row that each shortlist may take. This spares ties among duplicates.
+    last_rows: Vec<AtomicU32>,
 }
 
 #[derive(Default)]
@@ -74,6 +76,7 @@ pub fn search<R: Send>(
             .map(Mutex::new)
             .collect(),
         reaches: (0..n * classes).map(|_| AtomicU64::new(f64::INFINITY.to_bits())).collect(),
+        last_rows: (0..n * classes).map(|_| AtomicU32::new(u32::MAX)).collect(),
     };
     search.scan_all(ctx, &gram)?;
     drop(gram);
@@ -119,7 +122,7 @@ impl Search<'_> {
                             scratch.reaches.clear();
                             scratch
                                 .reaches
-                                .extend(others.clone().map(|other| self.reach(other, class)));
+                                .extend(others.clone().map(|other| self.reach(other, position)));
                         }
                         self.scan(position, others.clone(), products, scratch);
                     }
@@ -147,11 +150,11 @@ impl Search<'_> {
             let in_tile = run.start - others.start..run.end - others.start;
             let (products, reaches) = (&products[in_tile.clone()], &mut reaches[in_tile]);
             let (norms, errors) = (&self.squared_norms[run.clone()], &self.errors[run.clone()]);
-            let mut reach = self.reach(position, other_class);
+            let mut reach = self.reach(position, start);
             slack.resize(run.len(), 0.0);
             vectorized!(for (i, slack) in slack.iter_mut().enumerate() {
                 let limit = if reaches[i] > reach { reaches[i] } else { reach } + error + errors[i];
-                *slack = norm + norms[i] - 2.0 * products[i] - limit * limit;
+                *slack = norm + norms[i] - 2.0 * products[i] - limit * limit.abs();
             });
             for_each_nonpositive(slack, &mut |i| {
                 let distance = (norm + norms[i] - 2.0 * products[i]).max(0.0).sqrt();
@@ -168,8 +171,13 @@ impl Search<'_> {
         }
     }
 
-    fn reach(&self, position: usize, class: usize) -> f64 {
-        f64::from_bits(self.reaches[class * self.rows.len() + position].load(Relaxed))
+    /// The reach of a position towards `other` and the later positions of the same class.
+    fn reach(&self, position: usize, other: usize) -> f64 {
+        let list = self.class_at[other] * self.rows.len() + position;
+        if self.rows[other] > self.last_rows[list].load(Relaxed) {
+            return f64::NEG_INFINITY;
+        }
+        f64::from_bits(self.reaches[list].load(Relaxed))
     }
 
     /// Offers `other` to a position's shortlist for its class, and returns that list's reach.
@@ -185,9 +193,12 @@ impl Search<'_> {
             self.shortlists[position * self.class_ends.len() + class].lock().unwrap();
         let distance = |other| self.matrix.distance(row, other as usize, self.scale, values);
         shortlist.offer(Candidate { low, high, row: self.rows[other] }, self.k, distance);
-        let reach = shortlist.reach(self.k);
-        self.reaches[class * self.rows.len() + position].store(reach.to_bits(), Relaxed);
-        reach
+        let list = class * self.rows.len() + position;
+        self.reaches[list].store(shortlist.reach(self.k).to_bits(), Relaxed);
+        if let Some(last) = shortlist.last_duplicate(self.k) {
+            self.last_rows[list].store(last, Relaxed);
+        }
+        self.reach(position, other)
     }
 }
 

@@ -66,6 +66,12 @@ impl<'a> Shortlist<'a> {
         if self.len < k { f64::INFINITY } else { self.slots[k - 1].high * TIE }
     }
 
+    /// Where `k` rows are at distance zero, the last of them. No later row can displace one.
+    pub fn last_duplicate(&self, k: usize) -> Option<u32> {
+        let nearest = self.slots[..self.len].get(..k).filter(|nearest| nearest[k - 1].high == 0.0);
+        nearest?.iter().map(|candidate| candidate.row).max()
+    }
+
     pub fn offer(&mut self, candidate: Candidate, k: usize, distance: impl FnMut(u32) -> f64) {
         let mut at = self.len;
         while at > 0 && self.slots[at - 1].high > candidate.high {

@@ -94,6 +94,11 @@ class Summary:
         counts = self.cells[:, : None if self.has_gaps else 1, 0]
         return counts.sum(axis=0), (counts > 0).sum(axis=0)
 
+    def has_replicates(self) -> Array:
+        """Whether some group has two observed rows. Any column separates lone rows."""
+        rows, groups = self.occupancy()
+        return rows > (groups + 0.5) * self.one_row
+
     def part(self, columns: slice | Array) -> "Summary":
         cells = self.cells[:, columns]
         return Summary(cells, self.origin[columns], self.constant[columns], self.one_row)

@@ -100,6 +100,8 @@ def read_target(
     y = as_vector(y)
     if len(y) != rows:
         raise ValueError(f"X has {rows} rows, but y has {len(y)} (inconsistent numbers of samples)")
+    if not rows:
+        raise ValueError("y has 0 sample(s)")
     weights = read_weights(sample_weight, rows)
     if y.dtype == object and all(isinstance(label, Real) or is_missing(label) for label in y):
         y = as_floats(y) if any(map(is_missing, y)) else np.array(y.tolist())

@@ -121,8 +121,8 @@ class FisherScore(Univariate):
     """
 
     def _formula(self, summary: Summary) -> Array:
-        (between, within), (rows, classes) = summary.scatter(), summary.occupancy()
-        return np.fmax(0, between / within * (rows > (classes + 0.5) * summary.one_row))
+        between, within = summary.scatter()
+        return np.fmax(0, between / within * summary.has_replicates())
 
 
 @estimator("featsel")
@@ -232,5 +232,6 @@ class Gini(Weighted, Ranker):
     _takes_nominal = True
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        constant = summarize(data, target.grouping).constant
-        return _featsel.gini_gains(data.job, data.matrix, target.grouping, data.nominal), constant
+        summary = summarize(data, target.grouping)
+        gains = _featsel.gini_gains(data.job, data.matrix, target.grouping, data.nominal)
+        return gains * summary.has_replicates(), summary.constant

@@ -1,0 +1,1 @@
+"""Slow, obvious versions of the methods, straight from their definitions."""

@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+
+from featsel import S2N, TP, FTest, Relief, chain, ensemble
+from featsel.models import Bias, KernelSVC, NaiveBayes
+from featsel.preprocessing import Normalize, Standardize
+from support import basic, counts
+
+
+def test_a_chain_composes_its_supports():
+    X, y = basic()
+    X = np.c_[np.zeros(60), X]
+    inner = chain(Standardize(), S2N(4))
+    model = chain(VarianceThreshold(), SimpleImputer(), inner, Bias(chain(FTest(2), NaiveBayes())))
+    assert isinstance(model, Pipeline)
+    assert clone(model).fit(X, y).get_support(indices=True).tolist() == [2, 5]
+    assert model.fit(X, y)[:1].get_support().tolist() == [False] + [True] * 6
+
+
+def test_a_chain_keeps_names():
+    X, y = basic()
+    model = chain(FTest(4), Normalize(), Standardize(), S2N(2))
+    assert model.fit(pd.DataFrame(X, columns=[*"abcdef"]), y).get_feature_names_out().tolist() == [
+        "b",
+        "e",
+    ]
+
+
+def test_mixed_columns_are_not_passed_off_as_inputs():
+    X, y = basic()
+    assert chain(S2N(2), PCA(1), NaiveBayes()).fit(X, y).get_support(True).tolist() == [1, 4]
+    with pytest.raises(ValueError, match="outputs of PCA"):
+        chain(PCA(6), S2N(2)).fit(X, y).get_support()
+
+
+def test_sparse_data_stays_sparse_through_a_chain():
+    X, y = counts()
+    model = chain(TP(30), Standardize(center=False), Normalize(), Relief(9), KernelSVC(1, 2, 0, 1))
+    expected = model.fit(X, y).decision_function(X)
+    X = sparse.csr_array(X)
+    assert_allclose(model.fit(X, y).decision_function(X), expected, atol=1e-3)
+    assert sparse.issparse(model[:-1].transform(X))
+    assert sparse.issparse(model[-1].support_vectors_)
+
+
+def test_an_ensemble_sums_outputs():
+    X, y = basic()
+    members = NaiveBayes(), KernelSVC(shrinkage=1), RandomForestClassifier(5, random_state=0)
+    outputs = [model.fit(X, y).decision_function(X) for model in members[:2]]
+    outputs = np.array([*outputs, 2 * members[2].fit(X, y).predict_proba(X)[:, 1] - 1])
+    weights = np.array([1, 2, 0.5])
+    for options, expected in [
+        ({"raw": True}, outputs),
+        ({"signed": True}, np.sign(outputs)),
+        ({}, outputs / np.sqrt((outputs**2).mean(axis=1, keepdims=True))),
+    ]:
+        model = ensemble(*members, weights=weights, **options).fit(X, y)
+        assert_allclose(model.decision_function(X), weights @ expected)
+    with pytest.raises(ValueError, match="3 models, but 1 weights"):
+        ensemble(*members, weights=[1]).fit(X, y)
+
+
+def test_an_ensemble_of_chains_can_be_tuned():
+    X, y = counts()
+    y = np.array(["a", "b", "c"])[y]
+    model = ensemble(
+        chain(S2N(1), NaiveBayes()), chain(TP(1, pos_label="b"), KernelSVC(shrinkage=1))
+    )
+    best = GridSearchCV(model, {"chain-1__s2n__k": [1, 12]}, cv=3).fit(X, y).best_estimator_
+    first, second = (member.get_support() for member in best.models_)
+    assert first.sum() == 12
+    assert_array_equal(best.get_support(), first | second)
+    assert best.score(X, y) > 0.8

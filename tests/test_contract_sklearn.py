@@ -1,0 +1,101 @@
+"""scikit-learn's own checks and tools, on every estimator."""
+
+import pickle
+import pickletools
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+from featsel import S2N, chain, ensemble
+from featsel.models import Bias, KernelSVC, NaiveBayes
+from featsel.preprocessing import Normalize, Standardize
+from support import SELECTORS, basic, counts, selectors, takes_weights
+
+TRANSFORMERS = [
+    *(cls() for cls in SELECTORS),
+    Standardize(),
+    Standardize(center=False),
+    Normalize(),
+]
+CLASSIFIERS = [
+    KernelSVC(),
+    KernelSVC(degree=0, gamma=0.5),
+    NaiveBayes(),
+    Bias(NaiveBayes()),
+    ensemble(NaiveBayes(), KernelSVC(shrinkage=1)),
+]
+
+
+# The checks provoke warnings on purpose, and look for those that they need.
+@pytest.mark.filterwarnings("ignore")
+@estimator_checks.parametrize_with_checks([*TRANSFORMERS, *CLASSIFIERS])
+def test_estimator_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Or one check skips itself.
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", TRANSFORMERS, ids=repr)
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+def test_names_and_set_output(estimator, check):
+    check(type(estimator).__name__, estimator)
+
+
+@selectors()
+def test_set_output_to_pandas(cls):
+    (X, y), selector = basic(cls), cls(2).set_output(transform="pandas")
+    assert selector.fit_transform(X, y).columns.tolist() == ["x1", "x4"]
+    frame = pd.DataFrame(X, columns=[*"abcdef"], index=np.arange(60)[::-1])
+    pd.testing.assert_frame_equal(selector.fit_transform(frame, y), frame[["b", "e"]])
+
+
+@selectors(takes_weights)
+def test_weights_are_routed(cls):
+    (X, y), weights = counts(), np.arange(120) % 4
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = chain(cls(3).set_fit_request(sample_weight=True))
+        model.fit(X, y, sample_weight=weights)
+    assert np.array_equal(model[0].scores_, cls(3).fit(X, y, weights).scores_)
+
+
+@selectors()
+def test_cross_validation_of_noise_gives_chance(cls):
+    X, y = np.random.default_rng(0).standard_normal((60, 2000)).clip(0), np.arange(60) % 2
+    model = make_pipeline(cls(20, keep=[0]), LogisticRegression())
+    assert cross_val_score(model, X, y).mean() < 0.7
+
+
+@selectors()
+def test_a_pickle_holds_no_rows(cls):
+    small, large = (pickle.dumps(cls(2).fit(*basic(cls, rows))) for rows in (60, 1200))
+    assert len(large) < len(small) + 200
+
+
+@pytest.mark.parametrize(
+    "estimator", [*TRANSFORMERS, *CLASSIFIERS, chain(S2N(), NaiveBayes())], ids=repr
+)
+def test_a_pickle_names_only_public_classes(estimator):
+    X, y = counts()
+    fitted = sklearn.clone(estimator).fit(pd.DataFrame(X).add_prefix("c"), y)
+    texts = {
+        text for _, text, _ in pickletools.genops(pickle.dumps(fitted)) if isinstance(text, str)
+    }
+    modules = {text for text in texts if text.startswith("featsel")}
+    assert modules
+    assert modules <= {"featsel", "featsel.models", "featsel.preprocessing"}

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from featsel.metrics import auc, ber, ber_error
+
+
+@pytest.mark.parametrize("classes", [[-1, 1], [False, True], ["a", "b", "c"], [1, 2, 5, 9]])
+def test_ber_is_one_minus_balanced_accuracy(classes):
+    y, guess = np.random.default_rng(0).choice(classes, (2, 200))
+    assert ber(y, guess) == pytest.approx(1 - balanced_accuracy_score(y, guess))
+
+
+def test_outputs_are_cut_at_zero():
+    assert ber(["no", "no", "yes", "yes"], [-0.5, 0.0, 0.0, 2.5]) == 0.25
+
+
+def test_a_predicted_class_that_the_truth_lacks_is_an_error():
+    assert ber([0, 0, 1, 1], [0, 2, 1, 1]) == 0.25
+
+
+def test_the_error_bar():
+    y = np.repeat([1, -1], [34, 316])
+    guess = np.repeat([-1, 1, 1, -1], [6, 28, 33, 283])
+    assert ber_error(y, guess) == pytest.approx(np.sqrt(6 * 28 / 34**3 + 33 * 283 / 316**3) / 2)
+
+
+def test_auc_counts_ties_as_half():
+    rng = np.random.default_rng(0)
+    y, scores = rng.integers(3, size=200), rng.dirichlet([1, 1, 1], 200)
+    coarse = scores[:, 0].round(1)
+    assert auc(y == 0, coarse) == pytest.approx(roc_auc_score(y == 0, coarse))
+    assert auc(y, scores) == pytest.approx(roc_auc_score(y, scores, multi_class="ovr"))
+
+
+@pytest.mark.parametrize(
+    ("measure", "y", "outputs", "message"),
+    [
+        (ber, [1, 1], [1, -1], "only one class"),
+        (ber, [1, -1], [1, np.nan], "NaN.* row 1"),
+        (ber, [0, 1], [0.2, 0.9], "probabilities"),
+        (ber, ["a", "b"], [0, 1], "classes of y_true"),
+        (ber, [0, 1], [0], "2 rows"),
+        (auc, [1, -1], [1, np.nan], "NaN in row 1"),
+        (auc, [0, 1, 2], [1, 2, 3], "3 classes"),
+    ],
+)
+def test_undefined_measures_raise(measure, y, outputs, message):
+    with pytest.raises(ValueError, match=message):
+        measure(y, outputs)

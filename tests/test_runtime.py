@@ -1,0 +1,75 @@
+"""Threads, progress, Ctrl-C and fork."""
+
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import pytest
+from threadpoolctl import threadpool_limits
+
+from featsel import Relief
+from featsel.base.threads import thread_count
+from support import basic, chosen, counts, selectors
+
+
+def run(code):
+    """A hang fails by the timeout."""
+    command = [sys.executable, "-c", "import numpy as np, featsel\n" + textwrap.dedent(code)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+
+
+def test_thread_limits_are_honoured(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cores = joblib.cpu_count()
+    assert [thread_count(n) for n in (None, -1, 3, -1000)] == [cores, cores, 3, 1]
+    with threadpool_limits(1):
+        assert thread_count(None) == 1
+    assert thread_count(None) == cores
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert thread_count(None) == 1
+
+
+@selectors()
+def test_verbose_shows_progress(cls, capsys):
+    cls(2).fit(*basic(cls))
+    assert capsys.readouterr() == ("", "")
+    cls(2, verbose=True).fit(*basic(cls))
+    assert f"{cls.__name__}: " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("model", ["Relief()", "models.KernelSVC(degree=3, max_iter=10**12)"])
+def test_ctrl_c_stops_a_fit_that_would_take_hours(model):
+    code = f"""
+        import signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        X = np.random.default_rng(0).standard_normal((2_000_000, 8), dtype=np.float32)
+        threading.Timer(1.5, signal.raise_signal, [signal.SIGINT]).start()
+        try:
+            featsel.{model}.fit(X, np.arange(len(X)) % 2)
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    assert run(code) == "stopped\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+def test_a_forked_child_can_fit():
+    code = """
+        import os
+        X, y = np.random.default_rng(0).standard_normal((2000, 500)), np.arange(2000) % 2
+        fit = lambda: featsel.Relief(n_jobs=3).fit(X, y).scores_
+        before = fit()
+        if os.fork() == 0:
+            os._exit(int((fit() != before).any()))
+        print(os.wait()[1])
+    """
+    assert run(code) == "0\n"
+
+
+def test_python_threads_can_fit_at_once():
+    X, y = counts(rows=600, columns=300)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: chosen(Relief(n_jobs=2), X, y), range(8)))
+    assert answers == [chosen(Relief(), X, y)] * 8
