@@ -8,12 +8,12 @@ export PYO3_PYTHON := $(BIN)/python
 demo: build
 	$(BIN)/python examples/demo.py
 
-test: build lint
+test: lint
 	cargo test
 	for level in baseline sse4.2 avx2; do FEATSEL_SIMD=$$level cargo test --quiet --lib || exit 1; done
 	$(BIN)/pytest --quiet
 
-lint: $(VENV)/ready
+lint: build $(VENV)/has-checks
 	cargo fmt --check
 	cargo clippy --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
@@ -21,15 +21,18 @@ lint: $(VENV)/ready
 	$(BIN)/mypy
 
 # Installs the package in place, with its dependencies.
-build: $(VENV)/ready
+build: $(VENV)/has-maturin
 	VIRTUAL_ENV=$(abspath $(VENV)) $(BIN)/maturin develop --release --quiet
 
 bench: build
 	cargo bench
 	$(BIN)/python benches/compare
 
-$(VENV)/ready: pyproject.toml
+$(VENV)/has-maturin:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
-	$(BIN)/pip install --quiet --group dev
+	$(BIN)/pip install --quiet --upgrade "pip>=25.1" "maturin>=1.9,<2"
+	touch $@
+
+$(VENV)/has-checks: $(VENV)/has-maturin pyproject.toml
+	$(BIN)/pip install --quiet --group checks
 	touch $@

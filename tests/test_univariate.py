@@ -107,7 +107,7 @@ def test_weights_repeat_rows_of_a_numeric_target():
     assert_allclose(FTest().fit(X, y, weights).scores_, expected)
 
 
-def test_chi2_is_scikit_learns_on_counts(seed=1):
+def test_chi2_is_scikit_learns_on_counts():
     X, y = counts(seed=1)
     statistics, pvalues = feature_selection.chi2(X[:, 25:], y)
     test = Chi2().fit(X[:, 25:], y)

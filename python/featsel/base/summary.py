@@ -63,10 +63,13 @@ class Summary:
     def has_gaps(self) -> bool:
         return self.cells.shape[2] > 4
 
+    def counts(self) -> Array:
+        """Groups x columns. Without gaps, one column stands for all."""
+        return self.cells[:, : None if self.has_gaps else 1, 0]
+
     def groups(self) -> list[Moments]:
-        """Without gaps, all columns share one count."""
-        shared = slice(None if self.has_gaps else 1)
-        return [Moments(g[shared, 0], g[:, 1], g[:, 2], g[:, 3]) for g in self.cells]
+        groups = zip(self.counts(), self.cells, strict=True)
+        return [Moments(count, cells[:, 1], cells[:, 2], cells[:, 3]) for count, cells in groups]
 
     def total(self) -> Moments:
         return reduce(add, self.groups())
@@ -85,13 +88,14 @@ class Summary:
         if len(self.cells) == 2:
             first, second = self.groups()
             return first.scatter_against(second), first.squares + second.squares
-        count, mean, squares = self.cells[:, :, :3].transpose(2, 0, 1)
-        overall = (count * mean).sum(axis=0) / count.sum(axis=0)
-        return (count * (mean - overall) ** 2).sum(axis=0), squares.sum(axis=0)
+        counts, means = self.counts(), self.cells[:, :, 1].copy()
+        means -= np.einsum("gc,gc->c", counts / counts.sum(axis=0), means)
+        means *= means
+        return np.einsum("gc,gc->c", counts, means), self.cells[:, :, 2].sum(axis=0)
 
     def occupancy(self) -> tuple[Array, Array]:
         """The weight of each column's observed rows, and the number of groups that have some."""
-        counts = self.cells[:, : None if self.has_gaps else 1, 0]
+        counts = self.counts()
         return counts.sum(axis=0), (counts > 0).sum(axis=0)
 
     def has_replicates(self) -> Array:
@@ -106,7 +110,7 @@ class Summary:
     def map(self, formula: Callable[["Summary"], Array]) -> Array:
         """Applies a formula to blocks of columns, so that its temporaries stay in cache."""
         out = np.empty(len(self.origin))
-        width = max(256, min(8192, (1 << 17) // len(self.cells)))
+        width = max(1024, min(8192, (1 << 15) // len(self.cells)))
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             for start in range(0, len(out), width):
                 out[start : start + width] = formula(self.part(slice(start, start + width)))

@@ -21,7 +21,7 @@ ENOUGH = 200
 
 
 def class_guard(job: Job, summary: Summary) -> Array:
-    total, counts = summary.total(), summary.cells[:, :, 0]
+    total, counts = summary.total(), summary.counts()
     rarest = np.where(counts > 0, counts, np.inf).min(axis=0) / total.count
     two_valued, events = _events(total, summary.origin)
     thin = events * rarest < ENOUGH
