@@ -6,10 +6,13 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.svm import SVC
 
 from featsel import S2N, TP, FTest, Relief, chain, ensemble
 from featsel.models import Bias, KernelSVC, NaiveBayes
@@ -81,3 +84,27 @@ def test_an_ensemble_of_chains_can_be_tuned():
     assert first.sum() == 12
     assert_array_equal(best.get_support(), first | second)
     assert best.score(X, y) > 0.8
+
+
+def test_support_through_other_peoples_steps():
+    X, y = basic()
+    X[:, 0] = np.nan
+    with pytest.warns(UserWarning, match="without any observed"):
+        model = chain(
+            SimpleImputer(), FTest(2), PCA(2), Bias(chain(Standardize(), KernelSVC()))
+        ).fit(X, y)
+    assert model.get_support(indices=True).tolist() == [1, 4]
+    assert Bias(make_pipeline(FTest(2), NaiveBayes())).fit(X, y).get_support().sum() == 2
+    texts = chain(CountVectorizer(), FTest(1)).fit(["aa bb", "aa", "cc bb", "cc"], [0, 0, 1, 1])
+    with pytest.raises(ValueError, match="get_feature_names_out"):
+        texts.get_support()
+
+
+@pytest.mark.parametrize(
+    ("member", "message"),
+    [(SVC(decision_function_shape="ovo"), "'ovr'"), (LinearRegression(), "needs classifiers")],
+)
+def test_members_whose_outputs_would_be_misread_are_refused(member, message):
+    for model in (Bias(member), ensemble(chain(S2N(), member))):
+        with pytest.raises(ValueError, match=message):
+            model.fit(*counts())

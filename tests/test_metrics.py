@@ -48,3 +48,9 @@ def test_auc_counts_ties_as_half():
 def test_undefined_measures_raise(measure, y, outputs, message):
     with pytest.raises(ValueError, match=message):
         measure(y, outputs)
+
+
+@pytest.mark.parametrize("y", [[-1, -1, 1, 1], [0, 0, 1, 1], [1.0, 1.0, 2.0, 2.0]])
+@pytest.mark.parametrize("outputs", [[-2.0, -1.0, 1.0, 3.0], [-1, -1, 1, 1]])
+def test_whole_outputs_are_not_taken_for_labels(y, outputs):
+    assert ber(y, outputs) == 0

@@ -5,7 +5,7 @@ from scipy import sparse, stats
 from scipy.spatial.distance import cdist
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_predict
 from sklearn.svm import SVC
 
 from featsel.metrics import ber
@@ -170,3 +170,16 @@ def test_bias_uses_the_folds_that_a_small_class_has(small):
     y = np.r_[np.zeros(30, int), small]
     X = np.random.default_rng(0).normal(10 * y[:, None], 0.1, (len(y), 2))
     assert_array_equal(Bias(NaiveBayes()).fit(sparse.coo_array(X), y).predict(X), y)
+
+
+def test_bias_splits_by_group():
+    (X, y), groups = blobs(), np.arange(150) // 10
+    splits = list(GroupKFold(3).split(X, y, groups))
+    expected = Bias(NaiveBayes(), cv=splits).fit(X, y).threshold_
+    assert Bias(NaiveBayes(), cv=GroupKFold(3)).fit(X, y, groups).threshold_ == expected
+
+
+def test_naive_bayes_follows_a_noiseless_column_in_any_unit():
+    X, y = blobs(gap=0)
+    X[:, 0] = 1e-6 * y
+    assert NaiveBayes().fit(X, y).score(X, y) == 1

@@ -71,7 +71,7 @@ def test_gzip_letter_case_and_the_parent_folder(tmp_path):
         ({"data": ("1:1 \n", "")}, r"toy_train.data, line 2: the file has 2 rows"),
         ({"data": ("1:1", "1:2")}, r"toy_train.data: the values sum to 4.00.*verify=False"),
         ({"labels": ("\n1", "\n0")}, r'toy_train.labels, line 2: "0" is not the label 1 or -1'),
-        ({"labels": ("\n1", "\n-1")}, r"toy_train.labels has 0 positive labels"),
+        ({"labels": ("\n1", "\n-1")}, r"toy_train.labels has 0 positive and 3 negative"),
         ({"param": ("sparse-integer", "odd")}, r"toy.param, line 1: expected one of the types"),
         ({"param": ("features: 3", f"features: {2**40}")}, r"toy.param, line 2: .* up to 2,147"),
         ({"param": ("\t 2\t 3\t3.00", "")}, r"toy.param, line 5: expected positives"),

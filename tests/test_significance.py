@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
+from sklearn.feature_selection import f_classif, f_regression
 
 from featsel import Chi2, FTest, Pearson, TTest
 from featsel.base.ranker import benjamini_hochberg
@@ -53,7 +54,9 @@ def assert_valid(pvalues):
 
 @pytest.mark.parametrize("test", TESTS, ids=repr)
 @pytest.mark.parametrize("values", ["binary", "counts", "heavy"])
-@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.95, 0.05], [0.6, 0.2, 0.1, 0.07, 0.03]])
+@pytest.mark.parametrize(
+    "shares", [[0.5, 0.5], [0.95, 0.05], [0.6, 0.2, 0.1, 0.07, 0.03], [0.05] * 20]
+)
 def test_pvalues_hold_on_sparse_noise(test, values, shares):
     rng = np.random.default_rng(0)
     assert_valid(
@@ -63,7 +66,15 @@ def test_pvalues_hold_on_sparse_noise(test, values, shares):
 
 @pytest.mark.parametrize("values", ["binary", "counts", "heavy"])
 @pytest.mark.parametrize(
-    "law", [stats.norm(), stats.uniform(), stats.expon(), stats.lognorm(1), stats.laplace()]
+    "law",
+    [
+        stats.norm(),
+        stats.uniform(),
+        stats.expon(),
+        stats.lognorm(1),
+        stats.lognorm(2),
+        stats.laplace(),
+    ],
 )
 def test_pvalues_hold_with_a_numeric_target(values, law):
     # All columns share y, so a random y with a few extremes would move their p-values together.
@@ -98,3 +109,36 @@ def test_dorothea_with_shuffled_labels_usually_gives_nothing(cls, challenge):
 def test_chi2_holds_on_counts_that_vary_more_than_poisson():
     X = np.random.default_rng(0).negative_binomial(2, 0.05, (200, 5000))
     assert_valid(Chi2().fit(X, np.arange(200) % 2).pvalues_)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csc_array])
+@pytest.mark.parametrize("numeric", [False, True])
+def test_the_background_need_not_be_zero(convert, numeric):
+    rng = np.random.default_rng(0)
+    X, y = sparse_noise(rng, "counts", columns=500).toarray()[:, :400], rng.exponential(size=600)
+    y = y if numeric else y > 3
+    expected = FTest().fit(X, y).pvalues_
+    for moved in (X + 1, 2 * X - 1, (X - X.mean(axis=0)) / X.std(axis=0)):
+        assert_allclose(FTest().fit(convert(moved), y).pvalues_, expected, rtol=1e-6)
+
+
+def test_the_guard_costs_little_on_well_filled_columns():
+    rng = np.random.default_rng(0)
+    skewed, classes = np.exp(0.5 * rng.normal(size=500)), np.arange(2000) % 20
+    for y, rates, textbook in [
+        (skewed, np.where(skewed > 1, 0.58, 0.42), f_regression),
+        (classes, np.where(classes % 2, 0.3, 0.2), f_classif),
+    ]:
+        X = 1.0 * (rng.random((len(y), 200)) < rates[:, None])
+        expected = np.sum(stats.false_discovery_control(textbook(X, y)[1]) <= 0.05)
+        assert FTest(fdr=0.05).fit(X, y).get_support().sum() > 0.8 * expected > 80
+
+
+def test_welch_holds_for_a_tiny_class():
+    X = np.random.default_rng(0).standard_normal((200, 5000))
+    assert_valid(TTest(equal_var=False).fit(X, np.arange(200) < 3).pvalues_)
+
+
+def test_weights_that_are_not_repeats_warn():
+    with pytest.warns(UserWarning, match="repeated rows"):
+        FTest(fdr=0.05).fit(*basic(), sample_weight=np.linspace(0.5, 1.5, 60))

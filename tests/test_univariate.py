@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -141,3 +142,18 @@ def test_the_unscaled_trace_ratio_is_the_best_of_all_subsets(seed):
         assert selector.set_params(k=k).get_support(indices=True).tolist() == list(best)
         assert sorted(selector.order_[:k]) == list(best)
     assert chosen(TraceRatio(3), X, y) == chosen(TraceRatio(3, scale=False), X / X.std(axis=0), y)
+
+
+def test_fractional_weights_do_not_make_a_lone_row_two():
+    (X, y), rng = basic(rows=600), np.random.default_rng(1)
+    X, y[0] = np.c_[X, rng.normal(size=(600, 200))], 2
+    assert chosen(S2N(2), X, y, sample_weight=np.linspace(1.5, 0.5, 600)) == [1, 4]
+
+
+def test_the_type_of_y_is_heeded():
+    X, y = basic()
+    assert chosen(S2N(2), X, pd.Series(y + 0.5, dtype="category")) == [1, 4]
+    with pytest.raises(ValueError, match="type timedelta"):
+        S2N().fit(X, y.astype("m8[D]"))
+    with pytest.raises(ValueError, match="every label of y is distinct"):
+        S2N().fit(X, X[:, 0].astype(str))

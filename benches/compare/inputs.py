@@ -59,6 +59,10 @@ def unit_rows(X, y, columns=1000):
     return np.ascontiguousarray(normalize(SelectKBest(k=columns).fit_transform(X, y))), y
 
 
+def with_numeric_target(X, y):
+    return X, y + np.random.default_rng(0).standard_normal(len(y))
+
+
 def converted(convert, X, y):
     return convert(X), y
 
@@ -76,6 +80,8 @@ INPUTS = {
     "large": large,
     "large-csc": lambda: converted(sparse.csc_array, *large(seed=1)),
     "large-20-classes": lambda: large(classes=20, seed=2),
+    "large-regression": lambda: with_numeric_target(*large(seed=5)),
+    "real-regression": lambda: with_numeric_target(*normal(4000, 3000)),
     "text": lambda: large(5000, 50_000, seed=3),
     "text-unit-rows": lambda: converted(normalize, *large(5000, 50_000, seed=4)),
     "real": lambda: normal(4000, 3000),

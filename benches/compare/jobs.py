@@ -62,6 +62,7 @@ JOBS = [
         "gisette dorothea large arcene dexter madelon gisette-float32 gisette-fortran gisette-csr "
         "large-csc large-20-classes real real-20-classes tall tiny",
     ),
+    *rankers(FTest(0.02), "f_regression", peers.f_regression, "real-regression large-regression"),
     *rankers(Chi2(0.02), "chi2", peers.chi2, "gisette dorothea large"),
     *rankers(
         Relief(0.02),

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from featsel.base.estimator import ESTIMATOR, FLAG, Rule, estimator, optional, parameter, real
 from featsel.base.learner import model_outputs
+from featsel.base.support import support_of
 from featsel.base.types import Array, Table
 from featsel.base.wrapper import Wrapper
 
@@ -22,34 +23,8 @@ class Chain(Pipeline):
     def get_support(self, indices: bool = False) -> Array:
         """The input columns that pass every selector, as a mask or as indices."""
         check_is_fitted(self)
-        steps = _flattened(self)
-        survivors, mixer = np.arange(steps[0].n_features_in_), None
-        for step in steps:
-            if hasattr(step, "get_support"):
-                if mixer is not None:
-                    raise ValueError(
-                        f"{type(step).__name__} selects among the outputs of "
-                        f"{type(mixer).__name__}, which are not columns of the input"
-                    )
-                survivors = survivors[step.get_support()]
-            elif mixer is None and not _keeps_columns(step):
-                mixer = step
-        return survivors if indices else np.isin(np.arange(steps[0].n_features_in_), survivors)
-
-
-def _flattened(step: Any) -> list[Any]:
-    if isinstance(step, Pipeline):
-        return [inner for _, part in step.steps for inner in _flattened(part)]
-    return [] if step is None or step == "passthrough" else [step]
-
-
-def _keeps_columns(step: Any) -> bool:
-    if isinstance(step, OneToOneFeatureMixin):
-        return True
-    if not (hasattr(step, "get_feature_names_out") and hasattr(step, "n_features_in_")):
-        return False
-    names = getattr(step, "feature_names_in_", [f"x{i}" for i in range(step.n_features_in_)])
-    return np.array_equal(step.get_feature_names_out(), names)
+        mask = support_of(self)
+        return mask.nonzero()[0] if indices else mask
 
 
 def chain(*steps: Any) -> Chain:
@@ -122,8 +97,7 @@ class Ensemble(Wrapper):
         )
         if len(weights) != len(self.models):
             raise ValueError(f"there are {len(self.models)} models, but {len(weights)} weights")
-        y = labels.classes[labels.class_of]
-        models = [clone(model).fit(X, y) for model in self._members()]
+        models = [clone(model).fit(X, labels.y) for model in self._members()]
         if not (self.raw or self.signed):
             weights /= [np.sqrt(np.mean(_centred(model, X) ** 2)) or 1 for model in models]
         self.models_, self.weights_ = models, weights

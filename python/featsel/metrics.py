@@ -94,10 +94,13 @@ def _class_errors(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
 def _places_of_outputs(levels: Array, places: Array, labels: Labels) -> Array:
     """Predictions that are no class are outputs, a class that `y_true` lacks, or a mistake."""
     fractions = levels.dtype.kind == "f" and (np.rint(levels) != levels).any()
-    if fractions and len(labels.classes) == 2:
-        if levels[0] >= 0 and levels[-1] <= 1:
+    if len(labels.classes) == 2 and levels.dtype.kind in "if":
+        unlike = levels.dtype.kind == "f" and labels.classes.dtype.kind != "f"
+        signed = levels[places < 0][0] < 0 or labels.classes.tolist() == [-1, 1]
+        if fractions and levels[0] >= 0 and levels[-1] <= 1:
             raise ValueError("y_pred looks like probabilities; give labels or signed outputs")
-        return (levels > 0).astype(np.intp)
+        if fractions or unlike or signed:
+            return (levels > 0).astype(np.intp)
     if fractions or (places < 0).all():
         raise ValueError(
             f"y_pred has {levels.tolist()[places.argmin()]!r}, but the classes of y_true are "

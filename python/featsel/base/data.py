@@ -79,8 +79,8 @@ class Data:
             raise ValueError(f"X has an infinity in {place}")
         if not allow_nan and (place := self.first_place(np.isnan(stored))):
             raise ValueError(
-                f"X has NaN in {place}, which {self.owner} cannot take. Impute it, or select "
-                "with a method that takes NaN, such as FTest"
+                f"X has NaN in {place}, which {self.owner} cannot take. Impute it first. "
+                "Some selectors take NaN as it is, such as FTest"
             )
         place = self.first_place(np.abs(stored) == np.nanmax(np.abs(stored)))
         raise ValueError(f"X has a value too large to square in {place}; rescale that column")
@@ -122,6 +122,7 @@ def read_data(
         if size == 0:
             raise ValueError(
                 f"X has 0 {unit}(s) (shape={X.shape}) while a minimum of 1 is required."
+                + f" Did a selector before {owner} keep nothing?" * (unit == "feature")
             )
     if isinstance(X, np.ndarray) or sparse.issparse(X):
         nominal = column_mask(categorical, "categorical", X.shape[1], None)
@@ -132,7 +133,7 @@ def read_data(
     if not takes_nominal and nominal.any():
         raise ValueError(
             f"{column_label(int(nominal.argmax()), names)} is nominal, which {owner} cannot "
-            "take. Encode it, or select with a method that takes it, such as Gini"
+            "take. Encode it first. Some selectors take it as it is, such as MRMR"
         )
     if sparse.issparse(X):
         return Data(canonical(X, job), names, nominal, job, owner)
@@ -149,6 +150,6 @@ def _from_objects(X: Array, nominal: Array, names: Array | None) -> Array:
         except ValueError as error:
             raise ValueError(
                 f"{column_label(column, names)} is not numeric ({error}). If it is nominal, "
-                "list it in `categorical` of a method that takes it, such as Gini"
+                "list it in `categorical` of a selector that takes it, such as MRMR"
             ) from None
     return values

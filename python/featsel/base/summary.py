@@ -1,6 +1,6 @@
 """Counts and centred moments of each column, by group of rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
@@ -58,6 +58,8 @@ class Summary:
     constant: Array
     # What one row weighs: 1, or the least weight if that is smaller.
     one_row: float
+    # The groups to set against the rest.
+    contrasted: Sequence[int] = ()
 
     @property
     def has_gaps(self) -> bool:
@@ -75,13 +77,11 @@ class Summary:
         return reduce(add, self.groups())
 
     def contrasts(self) -> Iterator[tuple[Moments, Moments]]:
-        """Each group and the rest. The rest is a sum, as a difference would cancel."""
+        """Each contrasted group and the rest. The rest is a sum, as a difference would cancel."""
         groups = self.groups()
-        after = list(accumulate(reversed(groups[1:])))
-        yield groups[0], after.pop()
-        if len(groups) > 2:
-            for group, before in zip(groups[1:], accumulate(groups[:-1]), strict=True):
-                yield group, before + after.pop() if after else before
+        before, after = list(accumulate(groups[:-1])), list(accumulate(groups[:0:-1]))[::-1]
+        for place in self.contrasted:
+            yield groups[place], reduce(add, before[place - 1 : place] + after[place : place + 1])
 
     def scatter(self) -> tuple[Array, Array]:
         """The sums of squares between and within the groups."""
@@ -105,7 +105,9 @@ class Summary:
 
     def part(self, columns: slice | Array) -> "Summary":
         cells = self.cells[:, columns]
-        return Summary(cells, self.origin[columns], self.constant[columns], self.one_row)
+        return Summary(
+            cells, self.origin[columns], self.constant[columns], self.one_row, self.contrasted
+        )
 
     def map(self, formula: Callable[["Summary"], Array]) -> Array:
         """Applies a formula to blocks of columns, so that its temporaries stay in cache."""

@@ -30,12 +30,17 @@ class Labels:
         """The classes to set against the rest. Two classes make one contrast."""
         return [1] if len(self.classes) == 2 else list(range(len(self.classes)))
 
+    @property
+    def y(self) -> Array:
+        return self.classes[self.class_of]
+
     def contrasts_of_pairs(self, owner: str) -> list[int]:
-        """The contrasts that have two rows or more on each side."""
-        sound = np.minimum(self.sizes, self.sizes.sum() - self.sizes) > 1.5 * one_row(self.weights)
+        """The contrasts that have two rows or more on each side. A weight of 2 is two rows."""
+        rows = np.bincount(self.class_of, np.maximum(np.floor(self.weights), self.weights > 0))
+        sound = np.minimum(rows, rows.sum() - rows) > 1
         contrasts = [place for place in self.contrasts if sound[place]]
         if not contrasts:
-            lone = self.name(int(self.sizes.argmin()))
+            lone = self.name(int(rows.argmin()))
             raise ValueError(f"class {lone} has one row, but {owner} needs two on each side")
         return contrasts
 
@@ -97,7 +102,11 @@ def read_target(
     """Without a `task`, fractions mean a numeric target and all else means classes."""
     if y is None:
         raise ValueError(f"{owner} requires y to be passed, but the target y is None")
+    if task is None and str(getattr(y, "dtype", "")) == "category":
+        task = "classification"
     y = as_vector(y)
+    if task is None and y.dtype.kind in "mM":
+        raise ValueError(f"y has the type {y.dtype}; convert it to numbers or to labels")
     if len(y) != rows:
         raise ValueError(f"X has {rows} rows, but y has {len(y)} (inconsistent numbers of samples)")
     if not rows:
@@ -111,12 +120,18 @@ def read_target(
     if task == "regression" or (task is None and y.dtype.kind == "f" and (np.rint(y) != y).any()):
         return _numbers(y, weights)
     labels = _labels(y, weights, owner)
+    if task is None and len(labels.classes) == rows > 20 and y.dtype.kind not in "iuf":
+        raise ValueError(
+            f"every label of y is distinct, starting with {labels.name(0)}; if they are "
+            "quantities, convert them to numbers"
+        )
     if task is None and y.dtype.kind in "iuf" and len(labels.classes) > 20:
         once = np.count_nonzero(np.bincount(labels.class_of[weights > 0]) == 1)
         if 5 * once >= len(labels.classes):
             raise ValueError(
                 f"y has {len(labels.classes)} whole values, {once} of which occur once, so it may "
-                "be classes or a quantity: set task='classification' or task='regression'"
+                "be classes or a quantity: set task='classification', or task='regression' with a "
+                "method that has that form, such as FTest"
             )
     return labels
 

@@ -5,13 +5,14 @@ from collections.abc import Sized
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featsel.base.estimator import check_parameters
 from featsel.base.learner import Decider
+from featsel.base.support import selects, steps_of, support_of
 from featsel.base.target import Labels, read_labels
 from featsel.base.types import Array, Table
 
@@ -31,19 +32,24 @@ class Wrapper(Decider, MetaEstimatorMixin, BaseEstimator):
         rows = (
             X.shape[0] if hasattr(X, "shape") else len(X if isinstance(X, Sized) else np.asarray(X))
         )
-        return read_labels(y, rows, type(self).__name__)
+        owner = type(self).__name__
+        labels = read_labels(y, rows, owner)
+        for last in (steps_of(member)[-1] for member in self._members()):
+            if not is_classifier(last):
+                raise ValueError(f"{owner} needs classifiers, and {type(last).__name__} is none")
+            if len(labels.classes) > 2 and getattr(last, "decision_function_shape", "") == "ovo":
+                raise ValueError(f"{owner} needs an output a class: decision_function_shape='ovr'")
+        return labels
 
     def _record(self, X: Table, labels: Labels) -> None:
         self.classes_ = labels.classes
         validate_data(self, X, skip_check_array=True)
 
-    @available_if(lambda self: any(hasattr(member, "get_support") for member in self._members()))
+    @available_if(lambda self: any(map(selects, self._members())))
     def get_support(self, indices: bool = False) -> Array:
         """The input columns that some member uses, as a mask or as indices."""
         check_is_fitted(self)
-        mask = np.zeros(self.n_features_in_, bool)
-        for member in self._fitted_members():
-            mask |= member.get_support() if hasattr(member, "get_support") else True
+        mask = np.any([support_of(member) for member in self._fitted_members()], axis=0)
         return mask.nonzero()[0] if indices else mask
 
     def __sklearn_tags__(self) -> Any:

@@ -150,9 +150,10 @@ def _read_data(file: Path, param: Param, split: Split, verify: bool) -> Table:
 
 def _read_labels(file: Path, split: Split) -> Array:
     labels = _parse(file, "labels", (split.rows, 1))[0].astype(np.int64)
-    positives = np.count_nonzero(labels == 1)
-    if positives != split.positives:
+    found = int(np.sum(labels == 1)), int(np.sum(labels == -1))
+    if found != split[:2]:
         raise ValueError(
-            f"{file} has {positives} positive labels, but the .param file gives {split.positives}"
+            f"{file} has {found[0]} positive and {found[1]} negative labels, but the .param file "
+            f"gives {split.positives} and {split.negatives}"
         )
     return labels

@@ -64,14 +64,19 @@ class Bias(Wrapper):
         default=5,
     )
 
-    def fit(self, X: Table, y: Any) -> Self:
+    def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
+        """`groups` goes to a `cv` that splits by group."""
         labels = self._labels(X, y)
         if self.rule != "ber" and len(labels.classes) > 2:
             raise ValueError(f"rule={self.rule!r} needs two classes; y has {len(labels.classes)}")
-        y = labels.classes[labels.class_of]
-        model = clone(self.model).fit(X, y)
-        self.threshold_ = 0.0 if self.rule == "prevalence" else self._threshold(model, X, y, labels)
-        self._prevalence = float(labels.class_of.mean()) if self.rule == "prevalence" else None
+        if groups is not None and not hasattr(self.cv, "split"):
+            raise ValueError("groups needs a cv that splits by group, such as GroupKFold()")
+        model = clone(self.model).fit(X, labels.y)
+        if self.rule == "prevalence":
+            self.threshold_, self._prevalence = 0.0, labels.class_of.mean()
+        else:
+            self.threshold_ = self._threshold(*self._outputs(model, X, labels, groups))
+            self._prevalence = None
         self.model_ = model
         self._record(X, labels)
         return self
@@ -84,8 +89,7 @@ class Bias(Wrapper):
         positives = int(self._prevalence * len(outputs) + 1e-9)
         return outputs - np.sort(outputs)[-1 - positives]
 
-    def _threshold(self, model: Any, X: Table, y: Array, labels: Labels) -> Any:
-        outputs, class_of = self._outputs(model, X, y, labels)
+    def _threshold(self, outputs: Array, class_of: Array) -> Any:
         if outputs.ndim == 2:
             return _class_thresholds(outputs, class_of)
         weights = 1 / np.bincount(class_of)[class_of]
@@ -99,16 +103,16 @@ class Bias(Wrapper):
             return equal
         return (best + equal) / 2 if abs(best - equal) < 0.1 * np.ptp(outputs) else 0.0
 
-    def _outputs(self, model: Any, X: Table, y: Array, labels: Labels) -> tuple[Array, Array]:
+    def _outputs(self, model: Any, X: Table, labels: Labels, groups: Any) -> tuple[Array, Array]:
         """The outputs to learn from, and their classes."""
         # A lone row cannot be held out without its class vanishing from the model.
         if self.cv is None or np.count_nonzero(labels.sizes > 1) < 2:
             return model_outputs(model, X), labels.class_of
-        (X,) = indexable(X)
+        X, y = indexable(X, labels.y)
         if isinstance(self.cv, Integral):
             splits = _dealt_folds(labels, int(self.cv))
         else:
-            splits = check_cv(self.cv).split(X, y)
+            splits = check_cv(self.cv).split(X, y, groups)
         outputs, class_of = [], []
         for train, test in splits:
             if len(np.unique(labels.class_of[train])) < len(labels.classes):

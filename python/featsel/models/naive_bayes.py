@@ -89,6 +89,8 @@ def _coins(summary: Summary, labels: Labels, low: float, high: float) -> tuple[A
 def _gaussians(summary: Summary, labels: Labels) -> tuple[Array, Array]:
     means, centre = summary.cells[:, :, 1], summary.total().mean
     variances = summary.cells[:, :, 2].sum(axis=0) / max(labels.sizes.sum() - len(means), 1)
+    # A noiseless separator must outweigh the rest in any unit.
+    variances = np.where(variances > 0, variances, 1e-9 * np.ptp(means, axis=0) ** 2)
     weights = (means - centre) / np.where(variances > 0, variances, 1)
     midpoints = (means + centre) / 2 + summary.origin
     return weights, np.log(labels.sizes) - (weights * midpoints).sum(axis=1)

@@ -8,22 +8,28 @@ from dataclasses import replace
 
 import numpy as np
 
+from featsel import _featsel
 from featsel.base.data import Data
 from featsel.base.summary import Summary, summarize
 from featsel.base.target import Numbers, one_row
 from featsel.base.types import Array
 
 
-def correlate(data: Data, target: Numbers) -> tuple[Summary, Array]:
-    """The summary of the low and high groups, and each column's squared correlation."""
-    u, weights, one_class = target.in_unit_range(), target.weights, np.zeros(data.rows, np.uint32)
-    summary = summarize(data, (one_class, 1, np.concatenate([weights * (1 - u), weights * u])))
-    summary = replace(summary, one_row=one_row(weights))
+def soft_classes(target: Numbers) -> "_featsel.Grouping":
+    """The low group and the high one."""
+    u = target.in_unit_range()
+    return np.zeros(len(u), np.uint32), 1, (target.weights * [1 - u, u]).ravel()
+
+
+def correlate(data: Data, target: Numbers, grouping: "_featsel.Grouping") -> tuple[Summary, Array]:
+    """The summary of the `soft_classes`, and each column's squared correlation."""
+    u, weights = target.in_unit_range(), target.weights
+    summary = replace(summarize(data, grouping), one_row=one_row(weights))
     low, high = summary.groups()
     rows = low.count + high.count
     with np.errstate(divide="ignore", invalid="ignore"):
         if summary.has_gaps:
-            raw = summarize(data, (one_class, 1, weights * u**2)).total().count
+            raw = summarize(data, (grouping[0], 1, weights * u**2)).total().count
             squares = raw - high.count**2 / rows
             squares[squares < 1e-12 * raw] = np.inf
         else:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -53,8 +54,8 @@ class OneAgainstRest(Univariate):
     def _contrast(self, one: Moments, rest: Moments) -> Array: ...
 
     def _summarize(self, data: Data, labels: Labels) -> Summary:
-        labels.contrasts_of_pairs(data.owner)
-        return super()._summarize(data, labels)
+        contrasts = labels.contrasts_of_pairs(data.owner)
+        return replace(super()._summarize(data, labels), contrasted=contrasts)
 
     def _formula(self, summary: Summary) -> Array:
         best = np.zeros(1)

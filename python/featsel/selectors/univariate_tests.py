@@ -1,5 +1,6 @@
 """Scores of each column by itself that come with p-values."""
 
+import warnings
 from abc import abstractmethod
 from functools import partial
 from typing import Any
@@ -14,8 +15,8 @@ from featsel.base.summary import Moments, Summary
 from featsel.base.target import Labels
 from featsel.base.threads import Job
 from featsel.base.types import Array
-from featsel.selectors.correlation import correlate
-from featsel.selectors.significance import NumericGuard, class_guard, histogram
+from featsel.selectors.correlation import correlate, soft_classes
+from featsel.selectors.significance import NumericGuard, class_guard, histogram, recount_events
 from featsel.selectors.univariate import OneAgainstRest, Univariate
 
 
@@ -31,12 +32,17 @@ class UnivariateTest(Univariate, Tested):
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         if isinstance(target, Labels):
-            summary, profile = self._summarize(data, target), None
+            summary, grouping, profile = self._summarize(data, target), target.grouping, None
             scores = summary.map(self._formula)
         else:
             self._require_rows(target.weights, 2)
-            summary, explained = correlate(data, target)
+            grouping = soft_classes(target)
+            summary, explained = correlate(data, target, grouping)
             scores, profile = self._from_explained(explained, summary), histogram(target)
+        if (self.pvalue, self.fdr) != (None, None) and (target.weights % 1).any():
+            message = "p-values count sample_weight as repeated rows, and fail for other weights"
+            warnings.warn(message, stacklevel=4)
+        self._backgrounds = recount_events(data, grouping, target.weights, summary)
         self._summary, self._histogram = vars(summary), profile
         return scores, summary.constant
 
@@ -48,10 +54,14 @@ class UnivariateTest(Univariate, Tested):
         summary = Summary(**self._summary)
         with np.errstate(divide="ignore", invalid="ignore"):
             textbook = np.fmin(self._textbook(summary), 1)
+        (columns, backgrounds), summary.origin = self._backgrounds, summary.origin.copy()
+        summary.origin[columns] -= backgrounds
         if self._histogram is None:
             guard = summary.map(partial(class_guard, Job(self.n_jobs)))
         else:
             guard = summary.map(NumericGuard(self._histogram, summary.total().count.max()))
+        # A noiseless separator has p = 0, unless chance could well have made it.
+        guard[(textbook == 0) & (guard < 1e-12)] = 0
         return np.where(summary.constant, 1, np.maximum(textbook, guard))
 
 
@@ -71,7 +81,7 @@ def regression_statistics(explained: Array, summary: Summary) -> Array:
 
 
 def contrast_count(summary: Summary) -> int:
-    return len(summary.cells) if len(summary.cells) > 2 else 1
+    return max(1, len(summary.contrasted))
 
 
 @estimator("featsel")
@@ -193,6 +203,9 @@ def _least_welch_pvalues(summary: Summary) -> Array:
         # With no variance on either side, any degrees of freedom give the same answer.
         share = np.nan_to_num(own / (own + other))
         freedom = 1 / (share**2 / (one.count - 1) + (1 - share) ** 2 / (rest.count - 1))
+        # Beside a large class, Welch's estimate is too bold for one of a few rows.
+        small, large = np.minimum(one.count, rest.count), np.maximum(one.count, rest.count)
+        freedom = np.where((small < 6) & (large > 4 * small), small - 1, freedom)
         least = np.fmin(least, special.fdtrc(1, freedom, _squared_t(one, rest, pooled=False)))
     return least
 
