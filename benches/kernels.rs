@@ -3,8 +3,11 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use featsel::codes::{Binning, Codes, Method, Rows};
 use featsel::exec::Context;
+use featsel::information::{self, Greedy, Table};
 use featsel::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
+use featsel::search::drive;
 use featsel::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
 use featsel::text::nips::{self, Format};
 use featsel::{neighbours, summary, svm};
@@ -101,6 +104,25 @@ fn pairs_of_rows(criterion: &mut Criterion) {
     });
 }
 
+fn information(criterion: &mut Criterion) {
+    let table = |ctx: &Context, input: &Input, method| {
+        let rows = Rows::new(&input.class_of, 2, &input.weights, false);
+        let (binning, nominal) = (Binning { method, count: None }, vec![false; input.shape.1]);
+        let codes = Codes::new(ctx, &input.matrix(), rows, binning, (&nominal, &[])).unwrap();
+        Table::new(ctx, codes).unwrap()
+    };
+    on_matrices(criterion, "mdl", |ctx, input| table(ctx, input, Method::Mdl));
+    on_matrices(criterion, "jmi", |ctx, input| {
+        drive(
+            ctx,
+            Greedy::new(&table(ctx, input, Method::Quantile), information::Criterion::Jmi),
+            &[],
+            20,
+        )
+        .unwrap()
+    });
+}
+
 fn parsing(criterion: &mut Criterion) {
     let line: String = (1..=500).map(|index| format!("{}:{} ", 40 * index, index % 97)).collect();
     let (text, ctx) = ((line + "\n").repeat(2000), context());
@@ -110,5 +132,5 @@ fn parsing(criterion: &mut Criterion) {
     group.bench_function("pairs", |bencher| bencher.iter(parse));
 }
 
-criterion_group!(benches, summaries, pairs_of_rows, parsing);
+criterion_group!(benches, summaries, pairs_of_rows, information, parsing);
 criterion_main!(benches);

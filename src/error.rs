@@ -8,6 +8,9 @@ pub enum Error {
     Parse { line: usize, problem: String },
     #[error("cannot allocate {:.1} GiB", .bytes / f64::from(1 << 30))]
     OutOfMemory { bytes: f64 },
+    /// Python finds the place, and names it as the user knows it.
+    #[error("X has an infinity")]
+    Infinite,
     #[error("cancelled")]
     Cancelled,
 }

@@ -1,10 +1,13 @@
 //! The passes over data behind the `featsel` Python package. See `docs/architecture.md`.
 
 pub mod buffer;
+pub mod codes;
 pub mod error;
 pub mod exec;
+pub mod information;
 pub mod matrix;
 pub mod neighbours;
+pub mod search;
 pub mod summary;
 pub mod svm;
 pub mod text;

@@ -6,7 +6,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 import featsel
+from featsel.base.ranker import Ranker
 from featsel.base.selector import Selector
+from featsel.selectors.binned import Binned
 
 SELECTORS = [
     item
@@ -36,6 +38,18 @@ def takes_numeric_target(cls):
     return cls._takes_numeric_target
 
 
+def finds_own_size(cls):
+    return getattr(cls, "_finds_own_size", False)
+
+
+def is_ranker(cls):
+    return issubclass(cls, Ranker)
+
+
+def is_binned(cls):
+    return issubclass(cls, Binned)
+
+
 def has(parameter):
     return lambda cls: parameter in cls().get_params()
 
@@ -53,6 +67,11 @@ def basic(cls=None, rows=60):
     return (X.clip(0) if counts_only else X), y
 
 
+def finds_the_signal(selector, X, y):
+    """In `basic` data. A method that finds its own size may be content with the stronger column."""
+    return chosen(selector, X, y) in ([[1, 4], [1]] if finds_own_size(selector) else [[1, 4]])
+
+
 def counts(rows=120, columns=40, classes=3, seed=0):
     """Small whole numbers, exact in every dtype, in columns from nearly empty to full."""
     rng = np.random.default_rng(seed)
@@ -63,3 +82,15 @@ def counts(rows=120, columns=40, classes=3, seed=0):
 
 def chosen(selector, X, y, **fit_parameters):
     return selector.fit(X, y, **fit_parameters).get_support(indices=True).tolist()
+
+
+def table(seed, rows=90, columns=12):
+    """Whole numbers from 0 to 4, from nearly empty columns to full ones, with a repeated one."""
+    rng = np.random.default_rng(seed)
+    X = rng.integers(1, rng.integers(2, 6, columns), (rows, columns))
+    X *= rng.random(X.shape) < rng.choice([0.01, 0.1, 0.5, 0.9], columns)
+    X[0], X[1] = 0, 1
+    X[:, -1] = X[:, 2]
+    y = (X[:, 2] + X[:, 3] * X[:, 4] + X[:, 5] + (rng.random(rows) < 0.2)) % rng.integers(2, 5)
+    y[:2] = 0, 1
+    return X, y

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
-from support import basic, chosen, counts, has, selectors
+from support import basic, chosen, counts, finds_own_size, has, lacks, selectors
 
 
-@selectors()
+@selectors(lacks(finds_own_size))
 @pytest.mark.parametrize(
     ("k", "kept"),
     [
@@ -31,7 +31,7 @@ def test_k(cls, k, kept):
     assert len(chosen(cls(k), *counts(columns=100))) == kept
 
 
-@selectors()
+@selectors(lacks(finds_own_size))
 def test_k_past_the_columns_warns_and_keeps_all(cls):
     with pytest.warns(UserWarning, match="k=7 is more than the 6 columns") as caught:
         assert len(chosen(cls(7), *basic(cls))) == 6
@@ -70,9 +70,9 @@ def test_results_need_a_fit(cls):
 @selectors()
 def test_a_new_k_cuts_again_without_a_fit(cls):
     X, y = counts()
-    selector = cls(8).fit(X, y)
+    selector = cls(4).fit(X, y)
     selector.get_support()[:] = False
-    assert selector.transform(X).shape[1] == 8
+    assert selector.transform(X).shape[1] == 4
     selector = pickle.loads(pickle.dumps(selector))
     assert selector.set_params(k=3).get_support(indices=True).tolist() == chosen(cls(3), X, y)
     selector.k = 1

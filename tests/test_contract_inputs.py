@@ -9,11 +9,13 @@ from scipy import sparse
 from sklearn.datasets import load_diabetes
 
 from featsel import TP
-from featsel.base.ranker import Ranker
 from support import (
     basic,
     chosen,
     counts,
+    finds_the_signal,
+    is_binned,
+    is_ranker,
     lacks,
     selectors,
     takes_nan,
@@ -23,13 +25,9 @@ from support import (
 )
 
 
-def is_ranker(cls):
-    return issubclass(cls, Ranker)
-
-
 @selectors()
 def test_the_two_shifted_columns_win(cls):
-    assert chosen(cls(2), *basic(cls)) == [1, 4]
+    assert finds_the_signal(cls(2), *basic(cls))
 
 
 @selectors()
@@ -52,7 +50,7 @@ def test_nothing_but_constants(cls):
 @selectors(lambda cls: cls is not TP)
 def test_noise_with_a_large_offset_is_not_selected(cls):
     X, y = basic(cls)
-    assert chosen(cls(2), np.c_[X, 1e9 + np.random.default_rng(1).normal(size=60)], y) == [1, 4]
+    assert finds_the_signal(cls(2), np.c_[X, 1e9 + np.random.default_rng(1).normal(size=60)], y)
 
 
 @selectors()
@@ -86,12 +84,13 @@ def test_nan_names_the_column_and_a_way_out(cls):
         cls().fit(pd.DataFrame(X, columns=[*"abcdef"]), y)
 
 
-@selectors(takes_nan)
+# To a binned method a gap is a level, and so can be signal.
+@selectors(lambda cls: takes_nan(cls) and not is_binned(cls))
 def test_columns_that_are_nearly_all_missing_do_not_win(cls):
     X, y = basic(cls)
     empty, two_rows, one_class = np.full((3, 60), np.nan)
     two_rows[:2], one_class[::2] = [1, 9], np.arange(30)
-    assert chosen(cls(2), np.c_[X, empty, two_rows, one_class], y) == [1, 4]
+    assert finds_the_signal(cls(2), np.c_[X, empty, two_rows, one_class], y)
 
 
 @selectors()
@@ -126,9 +125,9 @@ def test_a_bad_target_is_named(cls, y, message):
 
 @selectors()
 def test_a_class_of_one_does_not_inflate_scores(cls):
-    X, y = basic(cls)
+    X, y = basic(cls, rows=60 if is_ranker(cls) else 600)
     y[0] = 2
-    assert chosen(cls(2), X, y) == [1, 4]
+    assert finds_the_signal(cls(2), X, y)
 
 
 @selectors()
@@ -157,7 +156,7 @@ def test_a_numeric_target_is_refused(cls):
         cls().fit(X, X[:, 0])
     with pytest.raises(ValueError, match="needs classes"):
         cls(task="regression").fit(X, y)
-    assert chosen(cls(2, task="classification"), X, y + 0.5) == [1, 4]
+    assert finds_the_signal(cls(2, task="classification"), X, y + 0.5)
 
 
 @selectors()
@@ -166,7 +165,7 @@ def test_an_ambiguous_target_names_task(cls):
     with pytest.raises(ValueError, match="task='regression'"):
         cls().fit(X, y)
     if takes_numeric_target(cls):
-        assert 2 in chosen(cls(2, task="regression"), X, y)
+        assert set(cls(task="regression").fit(X, y).scores_.argsort()[-2:]) == {2, 8}
 
 
 @selectors(takes_weights)
@@ -221,7 +220,7 @@ def test_identifiers_and_many_levels_do_not_win(cls):
     X, y = basic(cls, rows=600)
     frame = pd.DataFrame(X, columns=[*"abcdef"]).assign(id=[f"row {i}" for i in range(600)])
     frame["zip"] = np.random.default_rng(0).integers(400, size=600).astype(str)
-    assert chosen(cls(2), frame, y) == [1, 4]
+    assert finds_the_signal(cls(2), frame, y)
     report = cls().fit(frame, y).report()
     assert not report["selected"][6]
     assert "identifier" in report["reason"][6]

@@ -14,7 +14,7 @@ from sklearn.utils import estimator_checks
 
 from featsel import S2N, chain, ensemble
 from featsel.models import Bias, KernelSVC, NaiveBayes
-from featsel.preprocessing import Normalize, Standardize
+from featsel.preprocessing import Discretize, Normalize, Standardize
 from support import SELECTORS, basic, counts, selectors, takes_weights
 
 TRANSFORMERS = [
@@ -22,6 +22,8 @@ TRANSFORMERS = [
     Standardize(),
     Standardize(center=False),
     Normalize(),
+    Discretize(),
+    Discretize("mdl"),
 ]
 CLASSIFIERS = [
     KernelSVC(),
@@ -59,7 +61,7 @@ def test_names_and_set_output(estimator, check):
 
 @selectors()
 def test_set_output_to_pandas(cls):
-    (X, y), selector = basic(cls), cls(2).set_output(transform="pandas")
+    (X, y), selector = basic(cls), cls(2, keep=[1, 4]).set_output(transform="pandas")
     assert selector.fit_transform(X, y).columns.tolist() == ["x1", "x4"]
     frame = pd.DataFrame(X, columns=[*"abcdef"], index=np.arange(60)[::-1])
     pd.testing.assert_frame_equal(selector.fit_transform(frame, y), frame[["b", "e"]])

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+import outside
 import peers
-from featsel import S2N, Chi2, FTest, Relief
+from featsel import CFS, CMIM, JMI, MRMR, S2N, Chi2, Consistency, FTest, InfoGain, Relief
 from featsel.models import KernelSVC
 
 
@@ -31,16 +32,26 @@ def same_best(ours, scores, X):
     return np.mean(scores[ours] >= np.sort(scores)[-len(ours)] * (1 - 1e-6))
 
 
+def same_set(ours, theirs, X):
+    return len(np.intersect1d(ours, theirs)) / max(len(ours), len(theirs))
+
+
 def same_predictions(ours, theirs, X):
     X = X[:1000]
     return np.mean(ours.predict(X) == theirs.predict(X))
 
 
-def rankers(selector, peer_name, peer, inputs):
+def selectors(selector, peer_name, peer, inputs, agreement=same_best):
     name = type(selector).__name__
     return [
-        Job(name, data, selecting(selector), peer_name, peer, same_best) for data in inputs.split()
+        Job(name, data, selecting(selector), peer_name, peer, agreement) for data in inputs.split()
     ]
+
+
+def praznik(selector, inputs, binned=True):
+    name = "praznik, on our bins" if binned else "praznik, binning too"
+    peer = outside.praznik(type(selector).__name__, binned)
+    return selectors(selector, name, peer, inputs, same_set)
 
 
 def kernel_svc(data, model, **peer_parameters):
@@ -54,21 +65,37 @@ def kernel_svc(data, model, **peer_parameters):
 
 JOBS = [
     # S2N is not the F statistic, so its agreement only shows how alike they are.
-    *rankers(S2N(0.02), "f_classif", peers.f_classif, "gisette dorothea large"),
-    *rankers(
+    *selectors(S2N(0.02), "f_classif", peers.f_classif, "gisette dorothea large"),
+    *selectors(
         FTest(0.02),
         "f_classif",
         peers.f_classif,
         "gisette dorothea large arcene dexter madelon gisette-float32 gisette-fortran gisette-csr "
         "large-csc large-20-classes real real-20-classes tall tiny",
     ),
-    *rankers(FTest(0.02), "f_regression", peers.f_regression, "real-regression large-regression"),
-    *rankers(Chi2(0.02), "chi2", peers.chi2, "gisette dorothea large"),
-    *rankers(
+    *selectors(FTest(0.02), "f_regression", peers.f_regression, "real-regression large-regression"),
+    *selectors(Chi2(0.02), "chi2", peers.chi2, "gisette dorothea large"),
+    *selectors(
         Relief(0.02),
         "numpy on BLAS",
         peers.numpy_relief,
         "gisette dorothea arcene dexter madelon text real real-narrow tiny",
+    ),
+    *praznik(MRMR(100), "madelon gisette dorothea arcene real"),
+    *praznik(JMI(100), "madelon gisette dorothea arcene real"),
+    *praznik(CMIM(100), "madelon gisette dorothea arcene real"),
+    *praznik(CMIM(100, bins=("uniform", 10)), "gisette dorothea", binned=False),
+    # No package runs these on a large sparse matrix, so one F test gives the scale.
+    *selectors(
+        MRMR(100), "one f_classif", peers.f_classif, "large large-csc large-20-classes tall"
+    ),
+    *selectors(JMI(100), "one f_classif", peers.f_classif, "large"),
+    *selectors(
+        InfoGain(0.02), "Weka", outside.weka("InfoGainAttributeEval"), "gisette madelon arcene real"
+    ),
+    *selectors(CFS(), "Weka", outside.weka("CfsSubsetEval"), "madelon arcene", same_set),
+    *selectors(
+        Consistency(), "Weka", outside.weka("ConsistencySubsetEval"), "madelon arcene", same_set
     ),
     *kernel_svc("gisette-1000", KernelSVC(1, 3, 0, 1), kernel="poly", degree=3, coef0=1, gamma=1),
     *kernel_svc("text-unit-rows", KernelSVC(0, 1, 0, 0.5), kernel="linear"),

@@ -175,14 +175,19 @@ impl<'a> Lane<'a> {
         )))
     }
 
-    /// Asks for the start of a sparse lane.
+    /// Asks for the start of the lane.
     #[inline(always)]
     pub(super) fn prefetch(&self) {
-        let Places::Sparse(indices) = self.places else { return };
-        for at in (self.start..self.start + self.len.min(2 * LOOKAHEAD)).step_by(16) {
-            with_indices!(indices, indices => prefetch(indices, at));
+        let start = self.start..self.start + self.len.min(2 * LOOKAHEAD);
+        match self.places {
+            Places::Sparse(indices) => {
+                with_indices!(indices, all => start.step_by(16).for_each(|at| prefetch(all, at)));
+                with_values!(self.values, values => prefetch(values, self.start));
+            }
+            Places::Dense { .. } => with_values!(self.values, values => {
+                (start.start..start.end + 7).step_by(8).for_each(|at| prefetch(values, at))
+            }),
         }
-        with_values!(self.values, values => prefetch(values, self.start));
     }
 
     /// The stored values, borrowed if they are adjacent f64 and else converted into `scratch`.

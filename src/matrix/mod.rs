@@ -12,7 +12,7 @@ pub mod simd;
 
 use std::ops::Range;
 
-pub use columns::Entry;
+pub use columns::{Entry, sort_entries};
 pub use fold::{Fold, Grouping};
 pub use gram::{Batch, Gram, RowMeasure, Space};
 pub use lane::{Indices, Lane, Values};

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use crate::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
 
 pub type Array<'py, T> = PyReadonlyArray1<'py, T>;
+pub type Out<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// Declares an argument that is a flat array of any of the given types.
 macro_rules! any_array {

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyFloatingPointError, PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::error::{Error, Result};
@@ -13,6 +13,7 @@ impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         match error {
             Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
+            Error::Infinite => PyFloatingPointError::new_err(error.to_string()),
             Error::Cancelled => PyRuntimeError::new_err(error.to_string()),
             Error::Invalid(_) | Error::Parse { .. } => PyValueError::new_err(error.to_string()),
         }

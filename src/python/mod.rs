@@ -1,24 +1,26 @@
 //! The `featsel._featsel` module. `python/featsel/_featsel.pyi` gives its types.
 
 mod arguments;
+mod information;
 mod job;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 mod _featsel {
+    use numpy::IntoPyArray;
     use numpy::ndarray::{Array1, Axis};
-    use numpy::{IntoPyArray, PyArray1};
     use pyo3::prelude::*;
 
-    use super::arguments::{Array, GroupingParts, MatrixParts, SpaceParts};
+    use super::arguments::{Array, GroupingParts, MatrixParts, Out, SpaceParts};
+    #[pymodule_export]
+    use super::information::{BinnedTable, apply_cuts, find_cuts};
     use super::job::Job;
     use crate::buffer::{Aligned, zeroed};
     use crate::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
     use crate::text::nips::{self, Format};
     use crate::{neighbours, summary, svm};
 
-    type Out<'py, T> = Bound<'py, PyArray1<T>>;
     /// `(coef0, degree, gamma)`.
     type KernelParts = (f64, u32, f64);
 

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::exec::Context;
-use crate::matrix::{Entry, Grouping, Matrix};
+use crate::matrix::{Entry, Grouping, Matrix, sort_entries};
 
 /// The weight of each class on one side of a split.
 #[derive(Clone)]
@@ -52,34 +52,38 @@ pub fn gini_gains(
     nominal: &[bool],
 ) -> Result<Vec<f64>> {
     let totals = grouping.totals();
-    let scratch = || (totals.clone(), Side::new(grouping.classes), Vec::new());
+    let scratch = || (totals.clone(), Side::new(grouping.classes), Vec::new(), Default::default());
     ctx.begin("splitting", matrix.columns);
-    matrix.map_columns(ctx, scratch, |(zeros, side, purities), column, entries| {
-        zeros.copy_from_slice(&totals);
-        let mut observed = 0;
-        for at in 0..entries.len() {
-            let (entry, row) = (entries[at], entries[at].index as usize);
-            zeros[grouping.class_of[row] as usize] -= grouping.weights[row];
-            entries[observed] = entry;
-            observed += usize::from(!entry.value.is_nan() && grouping.weights[row] > 0.0);
-        }
-        for (zeros, total) in zeros.iter_mut().zip(&totals) {
-            // Fractional weights leave rounding where a class has no zeros.
-            *zeros = if *zeros > 1e-11 * total { *zeros } else { 0.0 };
-        }
-        let entries = &mut entries[..observed];
-        entries.sort_unstable_by(|a, b| { a.value }.total_cmp(&{ b.value }));
-        let (negative, positive) =
-            entries.split_at(entries.partition_point(|entry| entry.value < 0.0));
-        let column_rows = Column { grouping, negative, zeros, positive };
-        let gain = if nominal[column] {
-            column_rows.gain_by_level(side)
-        } else {
-            column_rows.gain_at_best_cut(side, purities)
-        };
-        // Rounding must not tell apart columns that gain nothing.
-        if gain > 1e-14 { gain } else { 0.0 }
-    })
+    let gains =
+        matrix.map_columns(ctx, scratch, |scratch, gains: &mut Vec<f64>, column, entries| {
+            let (zeros, side, purities, sorting) = scratch;
+            zeros.copy_from_slice(&totals);
+            let mut observed = 0;
+            for at in 0..entries.len() {
+                let (entry, row) = (entries[at], entries[at].index as usize);
+                zeros[grouping.class_of[row] as usize] -= grouping.weights[row];
+                entries[observed] = entry;
+                observed += usize::from(!entry.value.is_nan() && grouping.weights[row] > 0.0);
+            }
+            for (zeros, total) in zeros.iter_mut().zip(&totals) {
+                // Fractional weights leave rounding where a class has no zeros.
+                *zeros = if *zeros > 1e-11 * total { *zeros } else { 0.0 };
+            }
+            let entries = &mut entries[..observed];
+            sort_entries(entries, sorting);
+            let (negative, positive) =
+                entries.split_at(entries.partition_point(|entry| entry.value < 0.0));
+            let column_rows = Column { grouping, negative, zeros, positive };
+            let gain = if nominal[column] {
+                column_rows.gain_by_level(side)
+            } else {
+                column_rows.gain_at_best_cut(side, purities)
+            };
+            // Rounding must not tell apart columns that gain nothing.
+            gains.push(if gain > 1e-14 { gain } else { 0.0 });
+            Ok(())
+        })?;
+    Ok(gains.concat())
 }
 
 impl Column<'_> {

@@ -80,6 +80,10 @@ def _checked_coo(X: Table, dtype: Any = None) -> Table:
         raise ValueError(f"X is a corrupt sparse matrix: {error}") from None
 
 
+def in_format_of(X: Table, result: Table) -> Table:
+    return result.asformat(X.format) if sparse.issparse(X) and sparse.issparse(result) else result
+
+
 def take_columns(X: Table, columns: Array, job: Job) -> Table:
     """The ascending `columns` of a container, in the same format and dtypes."""
     if isinstance(X, np.ndarray):

@@ -1,6 +1,7 @@
 """X as the core reads it, and the errors for values that a method cannot take."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -100,6 +101,7 @@ class Data:
         row, column = (lane, index) if by_rows else (index, lane)
         return f"{column_label(column, self.names)}, row {row}"
 
+    @cached_property
     def identifiers(self) -> Array:
         """The nominal columns in which no value occurs twice."""
         columns = np.flatnonzero(self.nominal)

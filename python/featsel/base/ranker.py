@@ -10,8 +10,6 @@ from featsel.base.ordering import TIE, best_of, order_by
 from featsel.base.selector import DEFAULT_K, Selector
 from featsel.base.types import Array
 
-LAST = -np.finfo(np.float64).max
-
 
 @estimator()
 class Ranker(Selector):
@@ -30,11 +28,6 @@ class Ranker(Selector):
     def _merit(self) -> Array:
         """What the columns are ordered by."""
         return self.scores_
-
-    def _keys(self, merit: Array) -> Array:
-        keys = merit.copy()
-        keys[self._identifiers], keys[self._constant] = LAST / 4, LAST / 2
-        return keys
 
     def _choose(self) -> Array:
         return self._best(self._merit())

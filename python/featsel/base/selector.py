@@ -17,11 +17,12 @@ from featsel.base.containers import as_container, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
 from featsel.base.report import Report
-from featsel.base.target import Labels, read_target
+from featsel.base.target import TASK, Labels, read_target
 from featsel.base.threads import Job, Threaded
 from featsel.base.types import Array, Table
 
 DEFAULT_K = 10
+LAST = -np.finfo(np.float64).max
 
 
 @estimator()
@@ -45,7 +46,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         default=None,
     )
     task: str | None = parameter(
-        one_of("classification", "regression", None),
+        TASK,
         "What y is. None takes a y with fractions as numeric, and any other as classes.",
         default=None,
     )
@@ -88,12 +89,12 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
             scores, constant = self._learn(data, target)
         # Only now, so that a fit that fails leaves the last one whole.
         validate_data(self, X, skip_check_array=True)
-        self._constant, self._identifiers = constant.nonzero()[0], data.identifiers()
+        self._constant, self._identifiers = constant.nonzero()[0], data.identifiers
         scores[self._constant] = scores[self._identifiers] = 0
         self.scores_ = scores
         self._memos: dict[str, tuple[Hashable, Array]] = {}
         if isinstance(self.k, Integral) and int(self.k) > data.columns:
-            message = f"k={self.k} is more than the {data.columns} columns of X; all are kept"
+            message = f"k={self.k} is more than the {data.columns} columns of X"
             warnings.warn(message, stacklevel=3)
         return self
 
@@ -164,6 +165,12 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         if name not in self._memos or self._memos[name][0] != key:
             self._memos[name] = key, compute()
         return self._memos[name][1]
+
+    def _keys(self, merit: Array) -> Array:
+        """What to sort by, so that identifiers and then constants come last."""
+        keys = merit.copy()
+        keys[self._constant], keys[self._identifiers] = LAST / 2, LAST / 4
+        return keys
 
     def _names(self) -> Array | None:
         return getattr(self, "feature_names_in_", None)

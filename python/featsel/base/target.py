@@ -8,8 +8,11 @@ import numpy as np
 from sklearn.utils import column_or_1d
 
 from featsel import _featsel
+from featsel.base.estimator import one_of
 from featsel.base.levels import as_floats, is_missing, number_levels
 from featsel.base.types import Array
+
+TASK = one_of("classification", "regression", None)
 
 
 @dataclass

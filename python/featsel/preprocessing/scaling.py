@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
+from featsel.base.containers import in_format_of
 from featsel.base.data import Data
 from featsel.base.estimator import FLAG, estimator, parameter
 from featsel.base.learner import Learner
@@ -62,7 +62,7 @@ class Standardize(Scaler):
 
     def transform(self, X: Table) -> Table:
         data = self._new_data(X, self._job())
-        return _like(X, _rescale(data, self.mean_ if self.center else None, self.scale_))
+        return in_format_of(X, _rescale(data, self.mean_ if self.center else None, self.scale_))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,7 +108,7 @@ class Normalize(Scaler):
         means = total.mean + summary.origin
         norms = np.sqrt(total.squares if self.center else total.squares + total.count * means**2)
         norms[norms == 0] = 1
-        return _like(X, _rescale(rows, means if self.center else None, norms).T)
+        return in_format_of(X, _rescale(rows, means if self.center else None, norms).T)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -136,7 +136,3 @@ def _rescale(data: Data, shift: Array | None, scale: Array) -> Table:
     if shift is not None:
         X = np.subtract(X, shift, out=out)
     return np.divide(X, scale, out=out)
-
-
-def _like(X: Table, result: Table) -> Table:
-    return result.asformat(X.format) if sparse.issparse(X) and sparse.issparse(result) else result

@@ -1,0 +1,98 @@
+"""Peers in R and Java. Each reports its own time, without start-up or the transfer of the data."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from featsel.preprocessing import Discretize
+from measure import Measured
+from peers import Absent
+
+PRAZNIK = """
+given <- commandArgs(TRUE); rows <- as.integer(given[2]); file <- file(given[1], "rb")
+y <- factor(readBin(file, "double", rows, size = 4))
+X <- lapply(seq_len(as.integer(given[3])), function(column) {
+  x <- readBin(file, "double", rows, size = 4)
+  if (given[5] == "binned") factor(as.integer(x)) else x
+})
+X <- list2DF(setNames(X, seq_along(X))); method <- getExportedValue("praznik", given[4]); times <- c()
+while (sum(times) < 2) {
+  start <- Sys.time(); picks <- method(X, y, 100)$selection
+  times <- c(times, as.double(Sys.time() - start, units = "secs"))
+}
+cat(median(times), picks - 1)
+"""
+
+
+def dense(X):
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def praznik(method, binned):
+    """100 picks on all cores, from our bins or from the raw values."""
+
+    def run(X, y):
+        if not shutil.which("Rscript"):
+            raise Absent("micromamba install -c conda-forge r-praznik")
+        X = Discretize().fit_transform(X) if binned else X
+        with tempfile.NamedTemporaryFile() as file:
+            y.astype(np.float32).tofile(file)
+            np.ascontiguousarray(dense(X.astype(np.float32)).T).tofile(file)
+            file.flush()
+            arguments = [file.name, *map(str, X.shape), method, "binned" if binned else "raw"]
+            command = ["Rscript", "-", *arguments]
+            done = subprocess.run(
+                command, input=PRAZNIK, capture_output=True, text=True, check=False
+            )
+        if done.returncode:
+            raise Absent(done.stderr.strip().splitlines()[0])
+        seconds, *picks = done.stdout.split()
+        return Measured(np.array(picks, int), float(seconds))
+
+    return run
+
+
+def weka(evaluator):
+    """Scores from InfoGainAttributeEval, or the subset that best-first search finds."""
+
+    def run(X, y):
+        jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+        try:
+            import jpype
+        except ImportError:
+            jpype = None
+        if not (jpype and jar.exists()):
+            raise Absent("apt install weka; pip install jpype1")
+        if not jpype.isJVMStarted():
+            jpype.startJVM("-Xmx8g", classpath=[str(jar)])
+        core, selection = jpype.JPackage("weka").core, jpype.JPackage("weka").attributeSelection
+        classes, y = np.unique(y, return_inverse=True)
+        labels, attributes = core.FastVector(), core.FastVector()
+        for label in classes:
+            labels.addElement(str(label))
+        for column in range(X.shape[1]):
+            attributes.addElement(core.Attribute(f"x{column}"))
+        attributes.addElement(core.Attribute("class", labels))
+        data = core.Instances("input", attributes, len(y))
+        data.setClassIndex(X.shape[1])
+        for row in np.c_[dense(X), y].astype(float):
+            data.add(core.Instance(1.0, jpype.JArray(jpype.JDouble)(row)))
+
+        times = []
+        while len(times) < 2 or sum(times) < 3:  # The first call includes compilation.
+            start, judge = time.perf_counter(), getattr(selection, evaluator)()
+            judge.buildEvaluator(data)
+            if evaluator == "InfoGainAttributeEval":
+                answer = [judge.evaluateAttribute(column) for column in range(X.shape[1])]
+            else:
+                answer = judge.postProcess(selection.BestFirst().search(judge, data))
+            times.append(time.perf_counter() - start)
+        return Measured(np.array(answer), np.median(times[1:]))
+
+    return run

@@ -1,0 +1,61 @@
+"""The `bins` parameter, and discretising X and y for the core."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.containers import matrix_parts
+from featsel.base.data import Data
+from featsel.base.estimator import Rule, one_of, parameter, whole
+from featsel.base.target import Labels, Numbers
+
+
+def _is_count(value: Any) -> bool:
+    return whole(2).accepts(value) and value <= 255
+
+
+def _is_pair(value: Any) -> bool:
+    is_pair = isinstance(value, tuple | list) and len(value) == 2
+    return is_pair and one_of("quantile", "uniform").accepts(value[0]) and _is_count(value[1])
+
+
+def bins_parameter(default: str, *, kw_only: bool = True) -> Any:
+    rule = one_of("quantile", "uniform", "mdl", None)
+    return parameter(
+        rule.otherwise(Rule("an int from 2 to 255", _is_count)).otherwise(
+            Rule("('uniform', int)", _is_pair)
+        ),
+        "How numeric columns are cut: into bins of equal weight, with a common zero in a bin of "
+        "its own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). "
+        "The number of bins follows from the rows, unless it is given; an int alone means "
+        "quantile bins. Columns with few values stay as they are, and with None all do.",
+        default=default,
+        kw_only=kw_only,
+    )
+
+
+def binning_of(bins: Any) -> "_featsel.Binning":
+    if bins is None or isinstance(bins, str):
+        return bins, None
+    return ("quantile", int(bins)) if _is_count(bins) else (bins[0], int(bins[1]))
+
+
+def classes_of(target: Labels | Numbers, data: Data) -> "_featsel.Grouping":
+    """A numeric target's classes are its quantile bins."""
+    if isinstance(target, Labels):
+        return target.grouping
+    everything = np.zeros(data.rows, np.uint32), 1, target.weights
+    column = matrix_parts(target.values[:, None])
+    cuts, _ = _featsel.find_cuts(data.job, column, everything, ("quantile", None))
+    return cuts.searchsorted(target.values).astype(np.uint32), len(cuts) + 1, target.weights
+
+
+@contextmanager
+def naming_infinity(data: Data) -> Iterator[None]:
+    try:
+        yield
+    except FloatingPointError:
+        data.refuse_values(allow_nan=True)

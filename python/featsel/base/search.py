@@ -1,0 +1,74 @@
+"""Selectors that pick columns one after another."""
+
+from typing import ClassVar
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from featsel.base.columns import column_mask
+from featsel.base.data import Data
+from featsel.base.ordering import order_by
+from featsel.base.selector import DEFAULT_K, Selector
+from featsel.base.types import Array
+
+
+class Search(Selector):
+    """`_learn` passes `_plan` to its search, and the result to `_record`."""
+
+    # Whether the search ends by itself, so that `k` is only a cap.
+    _finds_own_size: ClassVar[bool] = False
+
+    @property
+    def order_(self) -> Array:
+        """The picks, in order. `gains_` holds what the search made of each."""
+        check_is_fitted(self)
+        return self._order
+
+    def _size(self, columns: int, kept: int) -> int:
+        size = self._cap(columns)
+        if size is None:
+            size = columns if self._finds_own_size else min(DEFAULT_K, columns)
+        return max(size, kept)
+
+    def _plan(self, data: Data) -> tuple[list[int], int]:
+        """The columns to start from, and how many to end with."""
+        keep = column_mask(self.keep, "keep", data.columns, data.names).nonzero()[0].tolist()
+        return keep, data.columns if self._finds_own_size else self._size(data.columns, len(keep))
+
+    def _record(self, data: Data, picks: list[int], gains: list[float], constant: Array) -> None:
+        keep, size = self._plan(data)
+        order = np.array(picks, np.intp)
+        if len(order) < size and not self._finds_own_size:
+            # The search had no use for the others.
+            rest = np.setdiff1d(np.argsort(constant, stable=True), order, assume_unique=True)
+            if self._cap(data.columns) != data.columns:
+                rest = np.setdiff1d(rest, data.identifiers, assume_unique=True)
+            order = np.r_[order, rest[: size - len(order)]]
+        self._order, self.gains_ = order, np.pad(np.array(gains), (0, len(order) - len(gains)))
+        self._searched = keep, size
+
+    def _choose(self) -> Array:
+        (keep, searched), count = self._searched, self.n_features_in_
+        if self._kept().nonzero()[0].tolist() != keep:
+            raise ValueError(f"{type(self).__name__} searched with another keep; fit it again")
+        if (size := self._size(count, len(keep))) > searched:
+            raise ValueError(
+                f"{type(self).__name__} picked {searched} columns, and k={self.k!r} asks for "
+                f"{size}; fit it again"
+            )
+        mask = np.zeros(count, bool)
+        mask[self.order_[:size]] = True
+        return mask
+
+    def _full_order(self) -> Array:
+        rest = np.setdiff1d(order_by(self._keys(self.scores_)), self.order_, assume_unique=True)
+        return np.r_[self.order_, rest]
+
+    def _evidence(self) -> dict[str, Array]:
+        gains = np.full(self.n_features_in_, np.nan)
+        gains[self.order_] = self.gains_
+        return {"gain": gains}
+
+    def _reasons(self) -> dict[str, Array]:
+        others = np.delete(np.arange(self.n_features_in_), self.order_)
+        return {"not picked by the search": others}

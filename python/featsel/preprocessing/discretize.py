@@ -1,0 +1,89 @@
+"""The bins of the information and subset selectors, as a step of its own."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from featsel import _featsel
+from featsel.base.binning import binning_of, bins_parameter, classes_of, naming_infinity
+from featsel.base.containers import in_format_of, matrix_parts
+from featsel.base.estimator import estimator, parameter
+from featsel.base.learner import Learner
+from featsel.base.summary import summarize
+from featsel.base.target import TASK, read_target, read_weights
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+
+
+@estimator("featsel.preprocessing")
+class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
+    """Replaces each value by the number of its bin, as int16.
+
+    Bins count from 0, and NaN gets the number after the last. A column that was mostly zero in
+    training counts from the bin of zero instead, so sparse data stays sparse.
+
+    Attributes
+    ----------
+    cuts_ : list of arrays
+        Each column's cuts. A value equal to a cut goes to the lower bin.
+
+    Examples
+    --------
+    >>> from featsel.preprocessing import Discretize
+    >>> Discretize(bins=2).fit_transform([[0.5], [1.5], [2.5], [40]]).ravel().tolist()
+    [0, 0, 1, 1]
+    """
+
+    bins: Any = bins_parameter("quantile", kw_only=False)
+    task: str | None = parameter(TASK, "What y is, for bins='mdl'.", default=None)
+
+    def fit(self, X: Table, y: Any = None, sample_weight: Any = None) -> Self:
+        """Only bins="mdl" reads y. A row of weight 2 counts as two rows."""
+        with self._job() as job:
+            data, binning = self._training_data(X, job), binning_of(self.bins)
+            everything = np.zeros(data.rows, np.uint32), 1, read_weights(sample_weight, data.rows)
+            classes = everything
+            if binning[0] == "mdl":
+                target = read_target(y, sample_weight, data.rows, data.owner, self.task)
+                classes = classes_of(target, data)
+            with naming_infinity(data):
+                self._cuts = _featsel.find_cuts(job, data.matrix, classes, binning)
+            total = summarize(data, everything).total()
+        zero_bins = self._bins_of_zero(np.zeros(data.columns, np.int16))
+        self._origins = zero_bins * (2 * total.nonzeros <= total.count)
+        self._record_columns(X)
+        return self
+
+    def transform(self, X: Table) -> Table:
+        with self._job() as job:
+            data = self._new_data(X, job)
+            zeros = self._bins_of_zero(self._origins) * data.is_sparse
+            codes = _featsel.apply_cuts(job, data.matrix, self._cuts, self._origins + zeros)
+        values = data.values
+        if not data.is_sparse:
+            return codes.reshape(values.shape, order="C" if values.flags.c_contiguous else "F")
+        out = type(values)((codes, values.indices.copy(), values.indptr.copy()), values.shape)
+        out.eliminate_zeros()
+        if zeros.any():  # These columns were more than half full in training.
+            out += sparse.csr_array(np.ones((data.rows, 1), np.int16)) @ sparse.csr_array([zeros])
+        return in_format_of(X, out)
+
+    @property
+    def cuts_(self) -> list[Array]:
+        check_is_fitted(self)
+        cuts, starts = self._cuts
+        return np.split(cuts, starts[1:-1].astype(np.intp))
+
+    def _bins_of_zero(self, origins: Array) -> Array:
+        zeros = matrix_parts(np.zeros((1, len(origins)), np.uint8))
+        return _featsel.apply_cuts(Job(1), zeros, self._cuts, origins)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = self.bins == "mdl"
+        tags.transformer_tags.preserves_dtype = []
+        return tags

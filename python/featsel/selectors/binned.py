@@ -1,0 +1,45 @@
+"""What the selectors over discretised columns share."""
+
+from abc import abstractmethod
+from typing import Any
+
+from featsel import _featsel
+from featsel.base.binning import binning_of, classes_of, naming_infinity
+from featsel.base.data import Data
+from featsel.base.search import Search
+from featsel.base.selector import Weighted
+from featsel.base.target import Numbers
+from featsel.base.threads import Job
+from featsel.base.types import Array
+
+
+class Binned(Weighted):
+    """A subclass declares `bins`."""
+
+    bins: Any
+
+    _takes_nan = _takes_nominal = _takes_numeric_target = True
+
+    def _table(self, data: Data, target: Any) -> _featsel.BinnedTable:
+        classes = classes_of(target, data), isinstance(target, Numbers)
+        kinds = data.nominal, data.identifiers.tolist()
+        with naming_infinity(data):
+            return _featsel.BinnedTable(
+                data.job, data.matrix, *classes, binning_of(self.bins), kinds
+            )
+
+
+class BinnedSearch(Binned, Search):
+    @abstractmethod
+    def _search(
+        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
+    ) -> "_featsel.Picks": ...
+
+    def _relevance(self, table: _featsel.BinnedTable) -> Array:
+        return table.relevance()
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        table = self._table(data, target)
+        constant = table.constant()
+        self._record(data, *self._search(table, data.job, *self._plan(data)), constant)
+        return self._relevance(table), constant

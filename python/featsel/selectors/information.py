@@ -1,0 +1,218 @@
+"""Selection by mutual information, in bits. Brown et al. (2012) survey the criteria."""
+
+from typing import Any, ClassVar
+
+from featsel import _featsel
+from featsel.base.binning import bins_parameter
+from featsel.base.data import Data
+from featsel.base.estimator import estimator, parameter, real
+from featsel.base.ranker import Ranker
+from featsel.base.threads import Job
+from featsel.base.types import Array
+from featsel.selectors.binned import Binned, BinnedSearch
+
+
+@estimator("featsel")
+class MIM(Binned, Ranker):
+    """Each column's mutual information with the class, in bits (Lewis, 1992).
+
+    Examples
+    --------
+    >>> from featsel import MIM
+    >>> MIM(k=1).fit([[0, 0], [0, 1], [1, 0], [1, 1]], ["a", "a", "b", "b"]).scores_
+    array([1., 0.])
+    """
+
+    bins: Any = bins_parameter("quantile")
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        table = self._table(data, target)
+        return table.relevance(), table.constant()
+
+
+@estimator("featsel")
+class InfoGain(MIM):
+    """Information gain in bits (Quinlan, 1986), after cutting each column where the classes change.
+
+    A column with no cut that is worth its description scores 0. `min_score=0` keeps the others.
+
+    Examples
+    --------
+    >>> from featsel import InfoGain
+    >>> X = [[1, 3], [2, 1], [3, 5], [4, 2], [5, 6], [6, 4]]
+    >>> InfoGain(min_score=0).fit(X, [0, 0, 0, 1, 1, 1]).scores_
+    array([1., 0.])
+    """
+
+    bins: Any = bins_parameter("mdl")
+
+
+@estimator()
+class Greedy(BinnedSearch):
+    """Picks the most relevant column, and then each time the best by a criterion."""
+
+    bins: Any = bins_parameter("quantile")
+
+    _criterion: ClassVar[str]
+
+    def _search(
+        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
+    ) -> "_featsel.Picks":
+        return table.greedy(job, keep, size, self._criterion, getattr(self, "beta", 0.0))
+
+
+@estimator("featsel")
+class MRMR(Greedy):
+    """Minimum redundancy and maximum relevance (Peng et al., 2005).
+
+    Each pick f maximises I(f; Y) less the mean of I(f; s) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import MRMR
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> MRMR(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "MRMR"
+
+
+@estimator("featsel")
+class MIFS(Greedy):
+    """Mutual information feature selection (Battiti, 1994).
+
+    Each pick f maximises I(f; Y) less `beta` times the sum of I(f; s) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import MIFS
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> MIFS(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "MIFS"
+
+    beta: float = parameter(real(0), "The weight of redundancy.", default=0.5)
+
+
+@estimator("featsel")
+class MIFSU(Greedy):
+    """MIFS for uniformly spread information (Kwak & Choi, 2002).
+
+    As `MIFS`, with each I(f; s) weighted by I(s; Y) / H(s).
+
+    Examples
+    --------
+    >>> from featsel import MIFSU
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> MIFSU(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "MIFSU"
+
+    beta: float = parameter(real(0), "The weight of redundancy.", default=1.0)
+
+
+@estimator("featsel")
+class JMI(Greedy):
+    """Joint mutual information (Yang & Moody, 1999). It sees pairs that matter together.
+
+    Each pick f maximises the sum of I(f, s; Y) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import JMI
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> JMI(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "JMI"
+
+
+@estimator("featsel")
+class JMIM(Greedy):
+    """Joint mutual information maximisation (Bennasar et al., 2015).
+
+    Each pick f maximises the least I(f, s; Y) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import JMIM
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> JMIM(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "JMIM"
+
+
+@estimator("featsel")
+class CMIM(Greedy):
+    """Conditional mutual information maximisation (Fleuret, 2004).
+
+    Each pick f maximises the least of I(f; Y) and of I(f; Y | s) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import CMIM
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> CMIM(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "CMIM"
+
+
+@estimator("featsel")
+class CIFE(Greedy):
+    """Conditional infomax feature extraction (Lin & Tang, 2006).
+
+    Each pick f maximises I(f; Y) less the sum of I(f; s) - I(f; s | Y) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import CIFE
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> CIFE(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "CIFE"
+
+
+@estimator("featsel")
+class ICAP(Greedy):
+    """Interaction capping (Jakulin, 2005).
+
+    As `CIFE`, but only the earlier picks that make f redundant count.
+
+    Examples
+    --------
+    >>> from featsel import ICAP
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> ICAP(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "ICAP"
+
+
+@estimator("featsel")
+class DISR(Greedy):
+    """Double input symmetrical relevance (Meyer & Bontempi, 2006).
+
+    Each pick f maximises the sum of I(f, s; Y) / H(f, s, Y) over the earlier picks s.
+
+    Examples
+    --------
+    >>> from featsel import DISR
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]  # The second column repeats the first.
+    >>> DISR(k=2).fit(X, [*"abcd"]).order_
+    array([0, 2])
+    """
+
+    _criterion = "DISR"

@@ -1,0 +1,215 @@
+//! Where to cut a column. A value equal to a cut goes to the lower bin.
+
+use std::ops::Range;
+
+use super::Rows;
+use crate::error::{Error, Result};
+use crate::exec::Context;
+use crate::matrix::{Entry, Matrix, sort_entries};
+
+pub const MOST_BINS: usize = 255;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    Quantile,
+    Uniform,
+    Mdl,
+    /// Every value is a level.
+    Distinct,
+}
+
+#[derive(Clone, Copy)]
+pub struct Binning {
+    pub method: Method,
+    /// The number of quantile or uniform bins, where it is not to follow from the rows.
+    pub count: Option<usize>,
+}
+
+/// The rows that share one value.
+#[derive(Clone)]
+pub(super) struct Run {
+    pub value: f64,
+    pub mass: u64,
+    /// Empty for the zeros, which have no entries.
+    pub entries: Range<usize>,
+}
+
+/// Bins one column after another.
+pub(super) struct Binner<'a> {
+    pub rows: &'a Rows,
+    binning: Binning,
+    /// The observed non-zeros in ascending order.
+    pub entries: Vec<Entry>,
+    pub missing: Vec<Entry>,
+    pub runs: Vec<Run>,
+    pub cuts: Vec<f64>,
+    sorting: (Vec<u64>, Vec<Entry>),
+    pub class_masses: [Vec<u64>; 3],
+}
+
+impl<'a> Binner<'a> {
+    pub fn new(rows: &'a Rows, binning: Binning) -> Self {
+        let (entries, missing, runs, cuts, sorting, class_masses) = Default::default();
+        Self { rows, binning, entries, missing, runs, cuts, sorting, class_masses }
+    }
+
+    /// Sets `runs` and `cuts`. The runs of a nominal column may be reordered and revalued.
+    pub fn bin(&mut self, column: usize, entries: &[Entry], nominal: bool) -> Result<()> {
+        self.read(entries)?;
+        let (values, Binning { method, count }) = (self.runs.len(), self.binning);
+        let rows = self.rows.observations(self.rows.total);
+        let bins = count.unwrap_or_else(|| suited_bins(rows).max(2));
+        let few = match method {
+            Method::Distinct => MOST_BINS,
+            _ if nominal => ((rows.sqrt() / 4.0) as usize).clamp(10, MOST_BINS),
+            // Two values must survive, or the inputs of XOR would be flattened.
+            Method::Mdl => 2,
+            _ => count.unwrap_or(((rows / 5.0) as usize).clamp(bins, 10)),
+        };
+        self.cuts.clear();
+        match method {
+            _ if values <= few => {
+                self.cuts.extend((1..values).map(|at| cut_before(&self.runs, at)))
+            }
+            Method::Distinct => {
+                return Err(Error::Invalid(format!(
+                    "column {column} has {values} distinct values, but bins=None takes at most \
+                     {MOST_BINS}"
+                )));
+            }
+            _ if nominal => self.group_levels(),
+            Method::Mdl => self.cut_by_mdl(f64::log2),
+            Method::Quantile => self.cut_by_quantiles(bins),
+            Method::Uniform => {
+                let (least, most) = (self.runs[0].value, self.runs[values - 1].value);
+                let width = most / bins as f64 - least / bins as f64;
+                self.cuts.extend((1..bins).map(|bin| least + width * bin as f64));
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, entries: &[Entry]) -> Result<()> {
+        let mass = |entry: &Entry| self.rows.mass(entry.index as usize);
+        self.entries.clear();
+        self.missing.clear();
+        let mut zeros = self.rows.total;
+        for entry in entries.iter().filter(|entry| mass(entry) > 0) {
+            zeros -= mass(entry);
+            if entry.value.is_finite() {
+                self.entries.push(*entry);
+            } else if entry.value.is_nan() {
+                self.missing.push(*entry);
+            } else {
+                return Err(Error::Infinite);
+            }
+        }
+        sort_entries(&mut self.entries, &mut self.sorting);
+        self.runs.clear();
+        let mut start = 0;
+        for run in self.entries.chunk_by(|a, b| a.value == b.value) {
+            let entries = start..start + run.len();
+            start = entries.end;
+            self.runs.push(Run { value: run[0].value, mass: run.iter().map(mass).sum(), entries });
+        }
+        if zeros > 0 {
+            let place = self.runs.partition_point(|run| run.value < 0.0);
+            self.runs.insert(place, Run { value: 0.0, mass: zeros, entries: 0..0 });
+        }
+        Ok(())
+    }
+
+    /// A zero that would fill a bin gets one to itself, and the other values share the rest.
+    fn cut_by_quantiles(&mut self, bins: usize) {
+        let (runs, cuts) = (&self.runs[..], &mut self.cuts);
+        let mass = |runs: &[Run]| runs.iter().map(|run| run.mass).sum::<u64>();
+        let place = runs.partition_point(|run| run.value < 0.0);
+        let is_common = |run: &&Run| run.value == 0.0 && run.mass * bins as u64 >= mass(runs);
+        if runs.get(place).filter(is_common).is_none() {
+            return quantile_cuts(runs, bins, cuts);
+        }
+        let (negative, positive) = (&runs[..place], &runs[place + 1..]);
+        let others = mass(negative) + mass(positive);
+        // Two such columns are non-zero together in this many rows.
+        let shared = self.rows.observations(others) * others as f64 / mass(runs) as f64;
+        let suited = || suited_bins(shared);
+        let left = (bins - 1).min(self.binning.count.unwrap_or_else(suited));
+        let mut below = (left as f64 * mass(negative) as f64 / others as f64).round() as usize;
+        if !negative.is_empty() {
+            below = below.min(left - usize::from(!positive.is_empty())).max(1);
+            quantile_cuts(negative, below, cuts);
+            cuts.push(0.0f64.next_down());
+        }
+        if !positive.is_empty() {
+            cuts.push(0.0);
+            quantile_cuts(positive, left.saturating_sub(below), cuts);
+        }
+    }
+}
+
+/// Measures of two columns and the class fill a table of bins squared, so bins grow slowly.
+fn suited_bins(rows: f64) -> usize {
+    ((0.75 * rows.cbrt()).round() as usize).clamp(1, 10)
+}
+
+pub(super) fn cut_before(runs: &[Run], at: usize) -> f64 {
+    let (low, high) = (runs[at - 1].value, runs[at].value);
+    let middle = low.midpoint(high);
+    if middle < high { middle } else { low }
+}
+
+/// Cuts at the boundary between values that is nearest to each quantile.
+fn quantile_cuts(runs: &[Run], bins: usize, cuts: &mut Vec<f64>) {
+    let total: u64 = runs.iter().map(|run| run.mass).sum();
+    let (mut at, mut below, mut last) = (1, runs[0].mass, 0);
+    for bin in (1..bins as u64).filter(|_| runs.len() > 1) {
+        while at + 1 < runs.len() && (2 * below + runs[at].mass) * (bins as u64) < 2 * bin * total {
+            below += runs[at].mass;
+            at += 1;
+        }
+        if std::mem::replace(&mut last, at) != at {
+            cuts.push(cut_before(runs, at));
+        }
+    }
+}
+
+/// All columns' cuts, and where each column's begin and end.
+pub fn find_cuts(
+    ctx: &Context,
+    matrix: &Matrix,
+    rows: &Rows,
+    binning: Binning,
+) -> Result<(Vec<f64>, Vec<usize>)> {
+    ctx.begin("binning", matrix.columns);
+    let stripes = matrix.map_columns(
+        ctx,
+        || Binner::new(rows, binning),
+        |binner, (cuts, counts): &mut (Vec<f64>, Vec<usize>), column, entries| {
+            binner.bin(column, entries, false)?;
+            cuts.extend(&binner.cuts);
+            counts.push(binner.cuts.len());
+            Ok(())
+        },
+    )?;
+    let (mut cuts, mut starts) = (Vec::new(), vec![0]);
+    for (more, counts) in stripes {
+        cuts.extend(more);
+        counts.iter().for_each(|count| starts.push(starts[starts.len() - 1] + count));
+    }
+    Ok((cuts, starts))
+}
+
+/// Each stored value's bin, less its column's `origin`. NaN comes after the last bin.
+pub fn apply_cuts(
+    ctx: &Context,
+    matrix: &Matrix,
+    (cuts, starts): (&[f64], &[usize]),
+    origins: &[i16],
+) -> Result<Vec<i16>> {
+    matrix.map_stored(ctx, |column, value| {
+        let cuts = &cuts[starts[column]..starts[column + 1]];
+        let bin =
+            if value.is_nan() { cuts.len() + 1 } else { cuts.partition_point(|&cut| cut < value) };
+        bin as i16 - origins[column]
+    })
+}

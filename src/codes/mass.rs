@@ -1,0 +1,89 @@
+//! Weights and entropies as integers. Their sums are exact, so equal tables tie exactly.
+
+/// In units of 2^-56 bits.
+pub type Entropy = i64;
+const PER_BIT: f64 = (1u64 << 56) as f64;
+
+/// An entropy, or a difference of them that cannot be negative, less its rounding.
+#[inline]
+pub fn bits(entropy: Entropy) -> f64 {
+    if entropy < 1 << 10 { 0.0 } else { entropy as f64 / PER_BIT }
+}
+
+/// The rows' classes and masses. A mass is a weight in whole units.
+pub struct Rows {
+    pub class_of: Vec<u32>,
+    /// The mass of each class.
+    pub classes: Vec<u64>,
+    /// Whether the classes are bins of a quantity, in order.
+    pub ordered: bool,
+    pub total: u64,
+    /// Absent where every row has mass 1.
+    masses: Option<Vec<u64>>,
+    rows_per_mass: f64,
+    terms: Vec<Entropy>,
+}
+
+impl Rows {
+    pub fn new(class_of: &[u32], classes: usize, weights: &[f64], ordered: bool) -> Self {
+        let sum: f64 = weights.iter().sum();
+        let whole = sum < 1e15 && weights.iter().all(|&weight| weight == weight as u64 as f64);
+        let unit = if whole { 1.0 } else { sum / (1u64 << 52) as f64 };
+        let masses = (weights.iter().any(|&weight| weight != 1.0))
+            .then(|| weights.iter().map(|weight| (weight / unit).ceil() as u64).collect());
+        let mut rows = Self {
+            class_of: class_of.to_vec(),
+            classes: vec![0; classes],
+            ordered,
+            total: 0,
+            masses,
+            rows_per_mass: 1.0,
+            terms: Vec::new(),
+        };
+        for (row, &class) in class_of.iter().enumerate() {
+            rows.classes[class as usize] += rows.mass(row);
+        }
+        rows.total = rows.classes.iter().sum();
+        // Weights count as repeats, unless they sum to less than the rows that carry them.
+        let carriers = weights.iter().filter(|&&weight| weight > 0.0).count();
+        rows.rows_per_mass = sum.max(carriers as f64) / rows.total as f64;
+        let tabled = if whole { rows.total.min(4 * carriers as u64) } else { 0 };
+        rows.terms = (0..=tabled).map(|mass| rows.compute_term(mass)).collect();
+        rows
+    }
+
+    pub fn count(&self) -> usize {
+        self.class_of.len()
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        self.masses.is_some()
+    }
+
+    #[inline(always)]
+    pub fn mass(&self, row: usize) -> u64 {
+        self.masses.as_ref().map_or(1, |masses| masses[row])
+    }
+
+    /// How many observations a mass stands for.
+    #[inline]
+    pub fn observations(&self, mass: u64) -> f64 {
+        mass as f64 * self.rows_per_mass
+    }
+
+    /// What a cell of this mass adds to an entropy: -p log p.
+    #[inline(always)]
+    pub fn term(&self, mass: u64) -> Entropy {
+        self.terms.get(mass as usize).copied().unwrap_or_else(|| self.compute_term(mass))
+    }
+
+    pub fn entropy(&self, cells: &[u64]) -> Entropy {
+        cells.iter().map(|&mass| self.term(mass)).sum()
+    }
+
+    #[inline(never)]
+    fn compute_term(&self, mass: u64) -> Entropy {
+        let share = mass as f64 / self.total as f64;
+        if mass == 0 { 0 } else { (-share * share.log2() * PER_BIT) as Entropy }
+    }
+}

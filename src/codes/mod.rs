@@ -1,0 +1,12 @@
+//! Discretised columns, and the one counting operation that every measure on them reads.
+
+mod binning;
+mod joint;
+mod mass;
+mod mdl;
+mod store;
+
+pub use binning::{Binning, Method, apply_cuts, find_cuts};
+pub use joint::{Partner, Tally};
+pub use mass::{Entropy, Rows, bits};
+pub use store::Codes;

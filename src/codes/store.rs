@@ -1,0 +1,184 @@
+//! Each column as the sets of rows that hold its levels.
+//!
+//! One level, the background, is not stored: the one that holds the zeros, or else the
+//! commonest. So a sparse column costs its non-zeros, and a dense one a bit a level and row.
+
+use super::binning::{Binner, Run};
+use super::{Binning, Entropy, Rows};
+use crate::error::Result;
+use crate::exec::Context;
+use crate::matrix::{Entry, Matrix};
+
+pub struct Codes {
+    pub rows: Rows,
+    columns: Vec<Column>,
+    stripes: Vec<Stripe>,
+}
+
+#[derive(Clone, Copy)]
+struct Column {
+    entropy: Entropy,
+    stripe: u32,
+    first_level: u32,
+    levels: u8,
+    constant: bool,
+}
+
+#[derive(Default)]
+struct Stripe {
+    columns: Vec<Column>,
+    levels: Vec<StoredLevel>,
+    lists: Vec<u32>,
+    masks: Vec<u64>,
+}
+
+struct StoredLevel {
+    mass: u64,
+    start: usize,
+    len: usize,
+}
+
+/// The rows of one level.
+#[derive(Clone, Copy)]
+pub enum Level<'a> {
+    List(&'a [u32]),
+    Mask(&'a [u64]),
+}
+
+impl Level<'_> {
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
+        match self {
+            Self::List(rows) => rows.iter().for_each(|&row| visit(row as usize)),
+            Self::Mask(words) => for_each_bit(words.iter().copied(), visit),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn for_each_bit(words: impl Iterator<Item = u64>, mut visit: impl FnMut(usize)) {
+    for (at, mut word) in words.enumerate() {
+        while word != 0 {
+            visit(64 * at + word.trailing_zeros() as usize);
+            word &= word - 1;
+        }
+    }
+}
+
+/// A level is a mask once it averages a row to a word.
+fn is_mask(len: usize, rows: usize) -> bool {
+    64 * len >= rows
+}
+
+impl Codes {
+    /// The columns in `ignored`, which ascend, are taken as constant.
+    pub fn new(
+        ctx: &Context,
+        matrix: &Matrix,
+        rows: Rows,
+        binning: Binning,
+        (nominal, ignored): (&[bool], &[usize]),
+    ) -> Result<Self> {
+        ctx.begin("binning", matrix.columns);
+        let mut stripes = matrix.map_columns(
+            ctx,
+            || Binner::new(&rows, binning),
+            |binner, stripe: &mut Stripe, column, entries| {
+                let entries =
+                    if ignored.binary_search(&column).is_ok() { &mut [] } else { entries };
+                binner.bin(column, entries, nominal[column])?;
+                stripe.push(binner);
+                Ok(())
+            },
+        )?;
+        let columns = stripes.iter_mut().zip(0..).flat_map(|(own, stripe)| {
+            std::mem::take(&mut own.columns).into_iter().map(move |c| Column { stripe, ..c })
+        });
+        Ok(Self { rows, columns: columns.collect(), stripes })
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn entropy(&self, column: usize) -> Entropy {
+        self.columns[column].entropy
+    }
+
+    /// Whether the column had one value even before it was binned.
+    pub fn is_constant(&self, column: usize) -> bool {
+        self.columns[column].constant
+    }
+
+    /// About how many simple operations one count over a typical column takes.
+    pub fn cost_per_column(&self) -> usize {
+        let cost = |s: &Stripe| 30 * s.levels.len() + 3 * s.lists.len() + s.masks.len();
+        20 + self.stripes.iter().map(cost).sum::<usize>() / self.columns()
+    }
+
+    /// The mass and rows of each level but the background.
+    #[inline(always)]
+    pub fn levels(&self, column: usize) -> impl ExactSizeIterator<Item = (u64, Level<'_>)> {
+        let Column { stripe, first_level, levels, .. } = self.columns[column];
+        let (stripe, rows) = (&self.stripes[stripe as usize], self.rows.count());
+        stripe.levels[first_level as usize..][..levels.into()].iter().map(move |level| {
+            if is_mask(level.len, rows) {
+                (level.mass, Level::Mask(&stripe.masks[level.start..][..rows.div_ceil(64)]))
+            } else {
+                (level.mass, Level::List(&stripe.lists[level.start..][..level.len]))
+            }
+        })
+    }
+}
+
+impl Stripe {
+    fn push(&mut self, binner: &Binner) {
+        let Binner { rows, entries, missing, runs, cuts, .. } = binner;
+        let bins = || {
+            let mut rest = &runs[..];
+            let bins = cuts.iter().chain(&[f64::INFINITY]).map(move |&cut| {
+                rest.split_off(..rest.partition_point(|run| run.value <= cut)).unwrap_or_default()
+            });
+            bins.filter(|bin| !bin.is_empty())
+        };
+        let mass = |bin: &[Run]| bin.iter().map(|run| run.mass).sum::<u64>();
+        let has_zeros = |bin: &[Run]| bin.iter().any(|run| run.entries.is_empty());
+        let background = bins().max_by_key(|bin| (has_zeros(bin), mass(bin)));
+
+        let first_level = self.levels.len();
+        if let Some(background) = background {
+            for bin in bins().filter(|&bin| !std::ptr::eq(bin, background)) {
+                self.push_level(rows, bin.iter().map(|run| &entries[run.entries.clone()]));
+            }
+            if !missing.is_empty() {
+                self.push_level(rows, [&missing[..]].into_iter());
+            }
+        }
+        let masses = || self.levels[first_level..].iter().map(|level| level.mass);
+        let cells = masses().chain([rows.total - masses().sum::<u64>()]);
+        self.columns.push(Column {
+            entropy: cells.map(|mass| rows.term(mass)).sum(),
+            stripe: 0,
+            first_level: first_level as u32,
+            levels: masses().len() as u8,
+            constant: runs.len() + usize::from(!missing.is_empty()) < 2,
+        });
+    }
+
+    fn push_level<'a>(&mut self, rows: &Rows, runs: impl Iterator<Item = &'a [Entry]> + Clone) {
+        let len = runs.clone().map(<[Entry]>::len).sum();
+        let members = runs.flatten().map(|entry| entry.index as usize);
+        let mass = members.clone().map(|row| rows.mass(row)).sum();
+        let start;
+        if is_mask(len, rows.count()) {
+            start = self.masks.len();
+            self.masks.resize(start + rows.count().div_ceil(64), 0);
+            let mask = &mut self.masks[start..];
+            members.for_each(|row| mask[row / 64] |= 1 << (row % 64));
+        } else {
+            start = self.lists.len();
+            members.for_each(|row| self.lists.push(row as u32));
+        }
+        self.levels.push(StoredLevel { mass, start, len });
+    }
+}

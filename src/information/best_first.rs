@@ -1,0 +1,69 @@
+//! Forward best-first search over subsets (Kohavi & John, 1997), with Weka's rules.
+
+use crate::error::Result;
+use crate::exec::Context;
+use crate::search::{Pick, tie_floor};
+
+/// The search ends after this many expansions without a gain. The queue is as long.
+pub(super) const PATIENCE: usize = 5;
+/// A subset must beat the incumbent by more than this.
+const MARGIN: f64 = 1e-5;
+
+pub(super) trait Merit {
+    /// The merit of `subset` and the one column more.
+    fn with(&mut self, ctx: &Context, subset: &[usize], column: usize) -> Result<f64>;
+
+    /// The merits of the subsets with one column more, in ascending order of that column.
+    /// Those that neither beat `incumbent` nor are among the best [`PATIENCE`] may be left out.
+    fn extensions(
+        &mut self,
+        ctx: &Context,
+        subset: &[usize],
+        incumbent: f64,
+    ) -> Result<Vec<(usize, f64)>>;
+}
+
+/// A subset in the order of its growth, and its merit.
+#[derive(Clone)]
+struct Node(Vec<Pick>, f64);
+
+impl Node {
+    fn columns(&self) -> Vec<usize> {
+        self.0.iter().map(|pick| pick.column).collect()
+    }
+
+    fn with(&self, column: usize, merit: f64) -> Self {
+        Self([&self.0[..], &[Pick { column, gain: merit - self.1 }]].concat(), merit)
+    }
+}
+
+/// The best subset that holds `keep`. Each gain is the rise in merit from the subset before.
+pub(super) fn best_first(
+    ctx: &Context,
+    mut merit: impl Merit,
+    empty_merit: f64,
+    keep: &[usize],
+) -> Result<Vec<Pick>> {
+    let mut incumbent = Node(Vec::new(), empty_merit);
+    for (at, &column) in keep.iter().enumerate() {
+        incumbent = incumbent.with(column, merit.with(ctx, &keep[..at], column)?);
+    }
+    let (mut queue, mut stale) = (vec![incumbent.clone()], 0);
+    ctx.begin("searching", 0);
+    while stale < PATIENCE && !queue.is_empty() {
+        let parent = queue.remove(0);
+        stale += 1;
+        for (column, merit) in merit.extensions(ctx, &parent.columns(), incumbent.1)? {
+            if merit > incumbent.1 + MARGIN {
+                (incumbent, stale) = (parent.with(column, merit), 0);
+            }
+            let place = queue.partition_point(|node| node.1 >= tie_floor(merit));
+            if place < PATIENCE {
+                queue.insert(place, parent.with(column, merit));
+                queue.truncate(PATIENCE);
+            }
+        }
+        ctx.advance(1)?;
+    }
+    Ok(incumbent.0)
+}

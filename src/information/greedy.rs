@@ -1,0 +1,139 @@
+//! Forward selection by a pairwise criterion.
+//!
+//! A candidate's terms are counted only while it might still win. Its total always takes them
+//! in the order of the picks, so how the threads race changes the work and never the result.
+
+use std::sync::Mutex;
+
+use super::criteria::{Criterion, Pair, Picked};
+use super::{Table, block};
+use crate::codes::{Partner, Tally, bits};
+use crate::error::Result;
+use crate::exec::Context;
+use crate::search::{Search, tie_floor};
+
+pub struct Greedy<'a> {
+    picks: Picks<'a>,
+    /// The most relevant first, as they set a high bar early.
+    candidates: Vec<Candidate>,
+}
+
+struct Candidate {
+    column: u32,
+    /// How many picks `total` covers.
+    seen: u32,
+    total: f64,
+    relevance: f64,
+    /// The most that the column can tell of the class.
+    capacity: f64,
+}
+
+struct Picks<'a> {
+    table: &'a Table,
+    criterion: Criterion,
+    /// Each pick, as a partner alone and, where the criterion needs it, with the class.
+    partners: Vec<(Picked, Partner, Option<Partner>)>,
+    /// The running sums of the picks' ceilings, from zero.
+    ceilings: Vec<[f64; 2]>,
+}
+
+const TAKEN: u32 = u32::MAX;
+
+impl<'a> Greedy<'a> {
+    pub fn new(table: &'a Table, criterion: Criterion) -> Self {
+        let picks = Picks { table, criterion, partners: Vec::new(), ceilings: vec![[0.0; 2]] };
+        let ranked = table.ranked(Table::relevance).into_iter();
+        Self { candidates: ranked.map(|column| picks.candidate(column)).collect(), picks }
+    }
+}
+
+impl Search for Greedy<'_> {
+    fn propose(&mut self, ctx: &Context) -> Result<Option<usize>> {
+        let (picks, size) = (&self.picks, block(&self.candidates));
+        let cost = self.candidates.len() * picks.table.cost_per_column;
+        let bar = Mutex::new(f64::MIN);
+        let blocks = self.candidates.chunks_mut(size);
+        let finalists = ctx.map_with(cost, blocks, Tally::default, |tally, candidates| {
+            let (mut best, mut finalists) = (*bar.lock().unwrap(), Vec::new());
+            for candidate in candidates.iter_mut().filter(|candidate| candidate.seen != TAKEN) {
+                if let Some(score) = picks.score(candidate, tie_floor(best), tally) {
+                    finalists.push((candidate.column as usize, score));
+                    best = best.max(score);
+                }
+            }
+            let mut bar = bar.lock().unwrap();
+            *bar = bar.max(best);
+            Ok(finalists)
+        })?;
+        let floor = tie_floor(bar.into_inner().unwrap());
+        let winners = finalists.into_iter().flatten().filter(|&(_, score)| score >= floor);
+        Ok(winners.map(|(column, _)| column).min())
+    }
+
+    fn accept(&mut self, _: &Context, column: usize) -> Result<f64> {
+        let mut flat = self.picks.candidate(column);
+        let candidate = self.candidates.iter_mut().find(|c| c.column as usize == column);
+        let candidate = candidate.unwrap_or(&mut flat);
+        let gain = self.picks.score(candidate, f64::NEG_INFINITY, &mut Tally::default());
+        candidate.seen = TAKEN;
+        self.picks.push(column)?;
+        Ok(gain.unwrap_or_default())
+    }
+}
+
+impl Picks<'_> {
+    fn candidate(&self, column: usize) -> Candidate {
+        let (table, relevance) = (self.table, self.table.relevance(column));
+        let capacity = bits(table.codes.entropy(column).min(table.class_entropy));
+        let total = self.criterion.start(relevance);
+        Candidate { column: column as u32, seen: 0, total, relevance, capacity }
+    }
+
+    fn push(&mut self, column: usize) -> Result<()> {
+        let (table, alone) = (self.table, Partner::of_column(&self.table.codes, column)?);
+        let picked = Picked {
+            relevance: table.relevance(column),
+            entropy: bits(alone.entropy),
+            entropy_with_class: bits(alone.entropy + table.class_entropy - table.relevance[column]),
+        };
+        let with_class =
+            self.criterion.is_conditional().then(|| alone.and_classes(&table.codes.rows));
+        let ([a, b], [sum_a, sum_b]) =
+            (self.criterion.ceiling(picked), self.ceilings[self.partners.len()]);
+        self.ceilings.push([sum_a + a, sum_b + b]);
+        self.partners.push((picked, alone, with_class.transpose()?));
+        Ok(())
+    }
+
+    /// The candidate's score, or nothing as soon as it is sure to fall short of `floor`.
+    #[inline]
+    fn score(&self, candidate: &mut Candidate, floor: f64, tally: &mut Tally) -> Option<f64> {
+        let count = self.partners.len();
+        loop {
+            let seen = candidate.seen as usize;
+            let [a, b] = [0, 1].map(|i| self.ceilings[count][i] - self.ceilings[seen][i]);
+            let total = candidate.total + (a + b * candidate.capacity);
+            let most = self.criterion.score(candidate.relevance, total, count);
+            if most < floor || seen == count {
+                return (most >= floor).then_some(most);
+            }
+            self.advance(candidate, tally);
+        }
+    }
+
+    fn advance(&self, candidate: &mut Candidate, tally: &mut Tally) {
+        let (codes, column) = (&self.table.codes, candidate.column as usize);
+        let (picked, alone, with_class) = &self.partners[candidate.seen as usize];
+        let given_pick = codes.entropy_given(column, alone, tally);
+        let given_both =
+            with_class.as_ref().map_or(0, |both| codes.entropy_given(column, both, tally));
+        let pair = Pair {
+            relevance: candidate.relevance,
+            redundancy: bits(codes.entropy(column) - given_pick),
+            news: bits(given_pick - given_both),
+            unexplained: bits(given_both),
+        };
+        candidate.total = self.criterion.fold(candidate.total, self.criterion.term(*picked, pair));
+        candidate.seen += 1;
+    }
+}

@@ -1,0 +1,92 @@
+//! Selection by entropy and by consistency, over discretised columns.
+
+mod best_first;
+mod consistency;
+mod correlation;
+mod criteria;
+mod greedy;
+
+pub use consistency::{consistency, interact};
+pub use correlation::{Fcbf, cfs};
+pub use criteria::Criterion;
+pub use greedy::Greedy;
+
+use crate::codes::{Codes, Entropy, Partner, Tally, bits};
+use crate::error::Result;
+use crate::exec::Context;
+
+/// Discretised columns, and what each says of the class.
+pub struct Table {
+    pub codes: Codes,
+    class_entropy: Entropy,
+    relevance: Vec<Entropy>,
+    cost_per_column: usize,
+}
+
+impl Table {
+    pub fn new(ctx: &Context, codes: Codes) -> Result<Self> {
+        let (classes, cost_per_column) =
+            (Partner::of_classes(&codes.rows)?, codes.cost_per_column());
+        let mut table =
+            Self { codes, class_entropy: classes.entropy, relevance: Vec::new(), cost_per_column };
+        let columns: Vec<usize> = (0..table.codes.columns()).collect();
+        table.relevance =
+            table.map(ctx, &columns, |column, tally| table.shared(column, &classes, tally))?;
+        Ok(table)
+    }
+
+    /// The mutual information of a column and the class, in bits.
+    pub fn relevance(&self, column: usize) -> f64 {
+        bits(self.relevance[column])
+    }
+
+    /// The symmetric uncertainty of a column and the class.
+    pub fn correlation(&self, column: usize) -> f64 {
+        symmetric(self.relevance[column], self.codes.entropy(column) + self.class_entropy)
+    }
+
+    /// The mutual information of a column and a partner.
+    fn shared(&self, column: usize, partner: &Partner, tally: &mut Tally) -> Entropy {
+        self.codes.entropy(column) - self.codes.entropy_given(column, partner, tally)
+    }
+
+    /// The symmetric uncertainty of `member` and each of `columns`.
+    fn correlations(&self, ctx: &Context, member: usize, columns: &[usize]) -> Result<Vec<f64>> {
+        let partner = Partner::of_column(&self.codes, member)?;
+        self.map(ctx, columns, |column, tally| {
+            let entropies = self.codes.entropy(column) + partner.entropy;
+            symmetric(self.shared(column, &partner, tally), entropies)
+        })
+    }
+
+    /// The columns with more than one level, by descending `score` and then by index.
+    fn ranked(&self, score: fn(&Self, usize) -> f64) -> Vec<usize> {
+        let varied = (0..self.codes.columns()).filter(|&column| self.codes.entropy(column) > 0);
+        // Scores are not negative, so their bits are in order. The last are rounding.
+        let mut keys: Vec<_> = varied.map(|c| (!score(self, c).to_bits() >> 12, c)).collect();
+        keys.sort_unstable();
+        keys.into_iter().map(|(_, column)| column).collect()
+    }
+
+    fn map<R: Send + Copy>(
+        &self,
+        ctx: &Context,
+        columns: &[usize],
+        measure: impl Fn(usize, &mut Tally) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        let (cost, blocks) = (columns.len() * self.cost_per_column, columns.chunks(block(columns)));
+        let results = ctx.map_with(cost, blocks, Tally::default, |tally, columns| {
+            Ok(columns.iter().map(|&column| measure(column, tally)).collect::<Vec<_>>())
+        })?;
+        Ok(results.concat())
+    }
+}
+
+fn symmetric(shared: Entropy, entropies: Entropy) -> f64 {
+    if bits(shared) > 0.0 { 2.0 * shared as f64 / entropies as f64 } else { 0.0 }
+}
+
+/// How many candidates make one task.
+fn block<T>(candidates: &[T]) -> usize {
+    (candidates.len() / 32).clamp(1, 4096)
+}
