@@ -77,7 +77,7 @@ def weka(request, shared):
     return X, data["Y"].ravel(), options, expected
 
 
-def test_weka_gives_the_same(weka):
+def test_weka_gives_the_same(weka, request):
     X, y, options, expected = weka
     if not options:
         # Weka flattens a two-valued column that has no effect by itself. We leave it.
@@ -92,12 +92,15 @@ def test_weka_gives_the_same(weka):
     # Weka spread the gaps over the levels for these two, where we make them a level.
     if not np.isnan(X).any():
         assert_allclose(InfoGain(**options).fit(X, y).scores_, expected["info_gain"], atol=1e-12)
-        # Weka takes two exactly independent columns for copies, and so shuns one of them.
-        theirs, codes = expected["cfs"]["after_search"], Discretize("mdl").fit_transform(X, y)
-        for ours in set(CFS(**options).fit(X, y).order_) - set(expected["cfs"]["selected"]):
-            X[:, ours] *= all(slow.su(codes[:, ours], codes[:, other]) > 1e-6 for other in theirs)
-        search = CFS(locally_predictive=False, **options).fit(X, y)
-        assert sorted(search.order_) == expected["cfs"]["after_search"]
-        # Weka rounds each correlation to float32.
-        assert_allclose(search.gains_.sum(), expected["cfs"]["merit_after_search"], rtol=1e-6)
-        assert chosen(CFS(**options), X, y) == expected["cfs"]["selected"]
+        search = CFS(**options).fit(X, y)
+        if request.node.callspec.id == "GLIOMA":
+            # Here Weka's rule for independent columns changes the result, and nothing else does.
+            codes = Discretize("mdl").fit_transform(X, y)
+            assert sorted(slow.cfs(codes, y, as_weka=True)) == expected["cfs"]["selected"]
+            assert search.order_.tolist() == slow.cfs(codes, y)
+        else:
+            assert sorted(search.order_) == expected["cfs"]["selected"]
+            # Weka rounds each correlation to float32.
+            assert_allclose(search.gains_.sum(), expected["cfs"]["merit_after_search"], rtol=1e-6)
+            first = chosen(CFS(locally_predictive=False, **options), X, y)
+            assert first == expected["cfs"]["after_search"]

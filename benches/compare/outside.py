@@ -21,7 +21,8 @@ X <- lapply(seq_len(as.integer(given[3])), function(column) {
   x <- readBin(file, "double", rows, size = 4)
   if (given[5] == "binned") factor(as.integer(x)) else x
 })
-X <- list2DF(setNames(X, seq_along(X))); method <- getExportedValue("praznik", given[4]); times <- c()
+X <- list2DF(setNames(X, seq_along(X))); method <- getExportedValue("praznik", given[4])
+times <- c()
 while (sum(times) < 2) {
   start <- Sys.time(); picks <- method(X, y, 100)$selection
   times <- c(times, as.double(Sys.time() - start, units = "secs"))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Rows;
 use crate::error::{Error, Result};
 use crate::exec::Context;
-use crate::matrix::{Entry, Matrix, sort_entries};
+use crate::matrix::{Entry, Matrix, Sorter};
 
 pub const MOST_BINS: usize = 255;
 
@@ -43,14 +43,14 @@ pub(super) struct Binner<'a> {
     pub missing: Vec<Entry>,
     pub runs: Vec<Run>,
     pub cuts: Vec<f64>,
-    sorting: (Vec<u64>, Vec<Entry>),
+    sorter: Sorter,
     pub class_masses: [Vec<u64>; 3],
 }
 
 impl<'a> Binner<'a> {
     pub fn new(rows: &'a Rows, binning: Binning) -> Self {
-        let (entries, missing, runs, cuts, sorting, class_masses) = Default::default();
-        Self { rows, binning, entries, missing, runs, cuts, sorting, class_masses }
+        let (entries, missing, runs, cuts, sorter, class_masses) = Default::default();
+        Self { rows, binning, entries, missing, runs, cuts, sorter, class_masses }
     }
 
     /// Sets `runs` and `cuts`. The runs of a nominal column may be reordered and revalued.
@@ -90,27 +90,27 @@ impl<'a> Binner<'a> {
     }
 
     fn read(&mut self, entries: &[Entry]) -> Result<()> {
-        let mass = |entry: &Entry| self.rows.mass(entry.index as usize);
-        self.entries.clear();
+        let rows = self.rows;
+        let mass = |entries: &[Entry]| rows.mass_of(entries.iter().map(|e| e.index as usize));
+        let zeros = rows.total - mass(entries);
+        entries.clone_into(&mut self.entries);
         self.missing.clear();
-        let mut zeros = self.rows.total;
-        for entry in entries.iter().filter(|entry| mass(entry) > 0) {
-            zeros -= mass(entry);
-            if entry.value.is_finite() {
-                self.entries.push(*entry);
-            } else if entry.value.is_nan() {
-                self.missing.push(*entry);
-            } else {
+        if rows.is_weighted() {
+            self.entries.retain(|entry| rows.mass(entry.index as usize) > 0);
+        }
+        if !self.entries.iter().all(|entry| entry.value.is_finite()) {
+            self.missing.extend(self.entries.extract_if(.., |entry| !entry.value.is_finite()));
+            if self.missing.iter().any(|entry| entry.value.is_infinite()) {
                 return Err(Error::Infinite);
             }
         }
-        sort_entries(&mut self.entries, &mut self.sorting);
+        self.sorter.sort(&mut self.entries);
         self.runs.clear();
         let mut start = 0;
         for run in self.entries.chunk_by(|a, b| a.value == b.value) {
             let entries = start..start + run.len();
             start = entries.end;
-            self.runs.push(Run { value: run[0].value, mass: run.iter().map(mass).sum(), entries });
+            self.runs.push(Run { value: run[0].value, mass: mass(run), entries });
         }
         if zeros > 0 {
             let place = self.runs.partition_point(|run| run.value < 0.0);

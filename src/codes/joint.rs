@@ -4,10 +4,7 @@ use super::store::{Level, for_each_bit};
 use super::{Codes, Entropy, Rows};
 use crate::buffer::zeroed;
 use crate::error::Result;
-use crate::matrix::simd::{scatter, vectorized};
-
-/// Masks of this many groups are interleaved, so that one vector counts them all.
-const LANES: usize = 8;
+use crate::matrix::simd::{MASKS_AT_ONCE as LANES, count_shared_bits, scatter};
 
 /// A grouping of the rows, prepared for counting many columns against it.
 pub struct Partner {
@@ -102,7 +99,7 @@ impl Codes {
                     let outside = mask.iter().zip(&partner.foreground).map(|(a, b)| a & b);
                     for_each_bit(outside, |row| add((group_of(row), rows.mass(row))));
                 }
-                Level::Mask(mask) => count_bits(mask, &partner.masks, &mut cells[1..]),
+                Level::Mask(mask) => count_shared_bits(mask, &partner.masks, &mut cells[1..]),
             }
             let mut rest = mass;
             let mut report = |group: usize, mass: u64| {
@@ -126,14 +123,11 @@ impl Codes {
             cells[0] = 0;
             report(0, rest);
         }
-        let leave = |group: usize| {
+        for at in 0..if small { groups } else { touched.len() } {
+            let group = if small { at } else { touched[at] as usize };
             visit(0, group, partner.masses[group] - std::mem::take(&mut used[group]));
-        };
-        if small {
-            (0..groups).for_each(leave);
-        } else {
-            touched.drain(..).map(|group| group as usize).for_each(leave);
         }
+        touched.clear();
     }
 
     /// The entropy of a column that is left when the partner is known.
@@ -147,19 +141,6 @@ impl Codes {
         });
         entropy
     }
-}
-
-/// Sets each cell to the number of bits that `mask` shares with that group's mask.
-fn count_bits(mask: &[u64], masks: &[[u64; LANES]], cells: &mut [u64]) {
-    vectorized!(for (masks, cells) in masks.chunks_exact(mask.len()).zip(cells.as_chunks_mut().0) {
-        let mut counts = [0; LANES];
-        for (word, others) in mask.iter().zip(masks) {
-            for (count, other) in counts.iter_mut().zip(others) {
-                *count += u64::from((word & other).count_ones());
-            }
-        }
-        *cells = counts;
-    })
 }
 
 #[cfg(test)]

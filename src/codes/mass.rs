@@ -65,6 +65,14 @@ impl Rows {
         self.masses.as_ref().map_or(1, |masses| masses[row])
     }
 
+    #[inline(always)]
+    pub fn mass_of(&self, rows: impl ExactSizeIterator<Item = usize>) -> u64 {
+        match &self.masses {
+            Some(masses) => rows.map(|row| masses[row]).sum(),
+            None => rows.len() as u64,
+        }
+    }
+
     /// How many observations a mass stands for.
     #[inline]
     pub fn observations(&self, mass: u64) -> f64 {

@@ -7,6 +7,7 @@ use super::binning::{Binner, Run};
 use super::{Binning, Entropy, Rows};
 use crate::error::Result;
 use crate::exec::Context;
+use crate::matrix::simd::scatter;
 use crate::matrix::{Entry, Matrix};
 
 pub struct Codes {
@@ -148,10 +149,14 @@ impl Stripe {
         let first_level = self.levels.len();
         if let Some(background) = background {
             for bin in bins().filter(|&bin| !std::ptr::eq(bin, background)) {
-                self.push_level(rows, bin.iter().map(|run| &entries[run.entries.clone()]));
+                // Adjacent runs are one slice, unless a nominal column's were reordered.
+                let slices = bin.chunk_by(|a, b| a.entries.end == b.entries.start);
+                let slice = |runs: &[Run]| runs[0].entries.start..runs[runs.len() - 1].entries.end;
+                self.push_level(rows, mass(bin), slices.map(|runs| &entries[slice(runs)]));
             }
             if !missing.is_empty() {
-                self.push_level(rows, [&missing[..]].into_iter());
+                let mass = rows.mass_of(missing.iter().map(|entry| entry.index as usize));
+                self.push_level(rows, mass, [&missing[..]].into_iter());
             }
         }
         let masses = || self.levels[first_level..].iter().map(|level| level.mass);
@@ -165,19 +170,26 @@ impl Stripe {
         });
     }
 
-    fn push_level<'a>(&mut self, rows: &Rows, runs: impl Iterator<Item = &'a [Entry]> + Clone) {
-        let len = runs.clone().map(<[Entry]>::len).sum();
-        let members = runs.flatten().map(|entry| entry.index as usize);
-        let mass = members.clone().map(|row| rows.mass(row)).sum();
+    fn push_level<'a>(
+        &mut self,
+        rows: &Rows,
+        mass: u64,
+        slices: impl Iterator<Item = &'a [Entry]> + Clone,
+    ) {
+        let weighted = rows.is_weighted();
+        let len = if weighted { slices.clone().map(<[Entry]>::len).sum() } else { mass as usize };
         let start;
         if is_mask(len, rows.count()) {
             start = self.masks.len();
             self.masks.resize(start + rows.count().div_ceil(64), 0);
             let mask = &mut self.masks[start..];
-            members.for_each(|row| mask[row / 64] |= 1 << (row % 64));
+            for entries in slices {
+                let row = |i: usize| entries[i].index as usize;
+                scatter(entries.len(), row, |row| mask[row / 64] |= 1 << (row % 64));
+            }
         } else {
             start = self.lists.len();
-            members.for_each(|row| self.lists.push(row as u32));
+            slices.for_each(|entries| self.lists.extend(entries.iter().map(|entry| entry.index)));
         }
         self.levels.push(StoredLevel { mass, start, len });
     }

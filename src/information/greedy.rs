@@ -14,7 +14,7 @@ use crate::search::{Search, tie_floor};
 
 pub struct Greedy<'a> {
     picks: Picks<'a>,
-    /// The most relevant first, as they set a high bar early.
+    /// The most relevant come first and set a high bar. The rest follow as they lie in memory.
     candidates: Vec<Candidate>,
 }
 
@@ -42,8 +42,10 @@ const TAKEN: u32 = u32::MAX;
 impl<'a> Greedy<'a> {
     pub fn new(table: &'a Table, criterion: Criterion) -> Self {
         let picks = Picks { table, criterion, partners: Vec::new(), ceilings: vec![[0.0; 2]] };
-        let ranked = table.ranked(Table::relevance).into_iter();
-        Self { candidates: ranked.map(|column| picks.candidate(column)).collect(), picks }
+        let mut columns = table.ranked(Table::relevance);
+        let leaders = columns.len().min(256 + columns.len() / 64);
+        columns[leaders..].sort_unstable();
+        Self { candidates: columns.iter().map(|&column| picks.candidate(column)).collect(), picks }
     }
 }
 
@@ -106,7 +108,7 @@ impl Picks<'_> {
     }
 
     /// The candidate's score, or nothing as soon as it is sure to fall short of `floor`.
-    #[inline]
+    #[inline(always)]
     fn score(&self, candidate: &mut Candidate, floor: f64, tally: &mut Tally) -> Option<f64> {
         let count = self.partners.len();
         loop {

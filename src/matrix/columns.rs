@@ -24,27 +24,6 @@ impl Entry {
     }
 }
 
-/// Puts entries without NaN in ascending order of value. Equal ones keep their order.
-pub fn sort_entries(entries: &mut [Entry], (keys, copy): &mut (Vec<u64>, Vec<Entry>)) {
-    let by_value = |a: &Entry, b: &Entry| { a.value }.total_cmp(&{ b.value });
-    if entries.len() > 20 && !entries.is_sorted_by_key(|entry| entry.value) {
-        // Plain integers sort three times as fast. The position takes the value's last bits.
-        let positions = entries.len().next_power_of_two() as u64 - 1;
-        keys.clear();
-        keys.extend(entries.iter().zip(0..).map(|(entry, position)| {
-            let bits = entry.value.to_bits();
-            (bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)) & !positions | position
-        }));
-        keys.sort_unstable();
-        entries.clone_into(copy);
-        for (entry, key) in entries.iter_mut().zip(&*keys) {
-            *entry = copy[(key & positions) as usize];
-        }
-    }
-    // This takes one pass where they are in order already.
-    entries.sort_by(by_value);
-}
-
 /// The entries that one task gathers. They should stay in the L2 cache.
 const STRIPE_ENTRIES: usize = 1 << 16;
 

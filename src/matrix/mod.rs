@@ -9,16 +9,18 @@ mod lists;
 mod pairs;
 mod product;
 pub mod simd;
+mod sort;
 
 use std::ops::Range;
 
-pub use columns::{Entry, sort_entries};
+pub use columns::Entry;
 pub use fold::{Fold, Grouping};
 pub use gram::{Batch, Gram, RowMeasure, Space};
 pub use lane::{Indices, Lane, Values};
 pub use lists::Lists;
 pub use pairs::Pair;
 pub use product::{Exact, Precision, Rounded};
+pub use sort::Sorter;
 
 use crate::error::{Error, Result};
 use crate::exec::blocks;

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, u64x8};
 
 /// The processor's best level, or the lower one that `FEATSEL_SIMD` names.
 #[inline]
@@ -202,6 +202,22 @@ pub fn for_each_nonpositive(values: &[f64], visit: &mut dyn FnMut(usize)) {
         (whole..values.len()).filter(|&i| values[i] <= 0.0).for_each(visit);
     }
     dispatch!(level(), simd => run(simd, values, visit))
+}
+
+pub const MASKS_AT_ONCE: usize = 8;
+
+/// Counts the bits that `mask` shares with each of several others. Those come in blocks, and
+/// a block interleaves its masks word by word, so that no sum runs across a vector.
+pub fn count_shared_bits(mask: &[u64], others: &[[u64; MASKS_AT_ONCE]], counts: &mut [u64]) {
+    dispatch!(level(), simd => {
+        for (block, out) in others.chunks_exact(mask.len()).zip(counts.chunks_mut(MASKS_AT_ONCE)) {
+            let mut counts = u64x8::splat(simd, 0);
+            for (&word, others) in mask.iter().zip(block) {
+                counts += (u64x8::from_slice(simd, others) & word).count_ones();
+            }
+            counts.store_slice(out);
+        }
+    })
 }
 
 /// Adding this to a number below 2^51 rounds it, and leaves the integer in the low bits.

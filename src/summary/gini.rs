@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::exec::Context;
-use crate::matrix::{Entry, Grouping, Matrix, sort_entries};
+use crate::matrix::{Entry, Grouping, Matrix, Sorter};
 
 /// The weight of each class on one side of a split.
 #[derive(Clone)]
@@ -52,11 +52,11 @@ pub fn gini_gains(
     nominal: &[bool],
 ) -> Result<Vec<f64>> {
     let totals = grouping.totals();
-    let scratch = || (totals.clone(), Side::new(grouping.classes), Vec::new(), Default::default());
+    let scratch = || (totals.clone(), Side::new(grouping.classes), Vec::new(), Sorter::default());
     ctx.begin("splitting", matrix.columns);
     let gains =
         matrix.map_columns(ctx, scratch, |scratch, gains: &mut Vec<f64>, column, entries| {
-            let (zeros, side, purities, sorting) = scratch;
+            let (zeros, side, purities, sorter) = scratch;
             zeros.copy_from_slice(&totals);
             let mut observed = 0;
             for at in 0..entries.len() {
@@ -70,7 +70,7 @@ pub fn gini_gains(
                 *zeros = if *zeros > 1e-11 * total { *zeros } else { 0.0 };
             }
             let entries = &mut entries[..observed];
-            sort_entries(entries, sorting);
+            sorter.sort(entries);
             let (negative, positive) =
                 entries.split_at(entries.partition_point(|entry| entry.value < 0.0));
             let column_rows = Column { grouping, negative, zeros, positive };

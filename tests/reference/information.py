@@ -1,6 +1,7 @@
 """Columns hold whole numbers. Everything is in bits."""
 
 from collections import Counter
+from functools import cache
 
 import numpy as np
 
@@ -73,16 +74,29 @@ def best_first(merit, candidates, start):
     return best
 
 
-def cfs(X, y, keep=()):
+def cfs(X, y, keep=(), as_weka=False):
+    """Weka takes two exactly independent columns for copies."""
     with_class = np.array([su(x, y) for x in X.T])
-    among = np.array([[su(a, b) for a in X.T] for b in X.T])
 
-    def merit(S):
-        return with_class[S].sum() / np.sqrt(among[np.ix_(S, S)].sum()) if S else 0
+    @cache
+    def among(member):
+        row = np.array([su(x, X[:, member]) for x in X.T])
+        return np.where(as_weka & (row < 1e-6), 1, row)
 
-    picks = best_first(merit, np.flatnonzero(with_class), list(keep))
+    @cache
+    def merit(*S):
+        S = list(S)
+        return with_class[S].sum() / np.sqrt(
+            sum(1 + 2 * among(g)[S[i + 1 :]].sum() for i, g in enumerate(S[:-1])) + 1
+        )
+
+    picks = best_first(lambda S: merit(*S), np.flatnonzero(with_class), list(keep))
     for f in by_su(X, y):
-        if f not in picks and with_class[f] > 0 and not (among[f, picks] > with_class[f]).any():
+        if (
+            f not in picks
+            and with_class[f] > 0
+            and all(among(g)[f] <= with_class[f] for g in picks)
+        ):
             picks = [*picks, f]
     return picks
 
