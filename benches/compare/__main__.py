@@ -4,6 +4,7 @@
 "job input peer", as in `python benches/compare Relief 'gisette|dorothea'`.
 """
 
+import math
 import re
 import sys
 from functools import lru_cache, partial
@@ -29,9 +30,10 @@ def row(job):
         peer = measure(partial(job.peer, X, y))
     except Absent as how:
         return f"{start}: absent ({how}) | | | | |"
+    memory = "" if math.isnan(peer.megabytes) else f"{peer.megabytes:.0f}"
     agreement = job.agreement(ours.answer, peer.answer, X)
     return (
-        f"{start} | {peer.seconds:.3g} | {peer.megabytes:.0f} | {agreement:.0%} "
+        f"{start} | {peer.seconds:.3g} | {memory} | {agreement:.0%} "
         f"| {peer.seconds / ours.seconds:.1f}x |"
     )
 

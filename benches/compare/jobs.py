@@ -86,9 +86,8 @@ JOBS = [
     *praznik(CMIM(100), "madelon gisette dorothea arcene real"),
     *praznik(CMIM(100, bins=("uniform", 10)), "gisette dorothea", binned=False),
     # No package runs these on a large sparse matrix, so one F test gives the scale.
-    *selectors(
-        MRMR(100), "one f_classif", peers.f_classif, "large large-csc large-20-classes tall"
-    ),
+    *selectors(MRMR(100), "one f_classif", peers.f_classif, "large large-csc large-20-classes"),
+    *selectors(MRMR(10), "one f_classif", peers.f_classif, "tall"),
     *selectors(JMI(100), "one f_classif", peers.f_classif, "large"),
     *selectors(
         InfoGain(0.02), "Weka", outside.weka("InfoGainAttributeEval"), "gisette madelon arcene real"
