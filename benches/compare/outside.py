@@ -86,7 +86,7 @@ def weka(evaluator):
             data.add(core.Instance(1.0, jpype.JArray(jpype.JDouble)(row)))
 
         times = []
-        while len(times) < 2 or sum(times) < 3:  # The first call includes compilation.
+        while sum(times) < (20 if len(times) < 2 else 3):
             start, judge = time.perf_counter(), getattr(selection, evaluator)()
             judge.buildEvaluator(data)
             if evaluator == "InfoGainAttributeEval":
@@ -94,6 +94,7 @@ def weka(evaluator):
             else:
                 answer = judge.postProcess(selection.BestFirst().search(judge, data))
             times.append(time.perf_counter() - start)
-        return Measured(np.array(answer), np.median(times[1:]))
+        # The first call includes compilation, so it counts only if it was too slow to repeat.
+        return Measured(np.array(answer), np.median(times[1:] or times))
 
     return run
