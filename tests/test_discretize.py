@@ -86,3 +86,8 @@ def test_dense_and_sparse_are_alike(bins, convert):
 def test_bad_input_is_named(bins, values, message):
     with pytest.raises(ValueError, match=message):
         column(values, bins=bins)
+
+
+@pytest.mark.parametrize("bins", [2, 3, 5])
+def test_a_count_is_not_exceeded_around_a_common_value(bins):
+    assert len(np.unique(column(np.r_[np.zeros(60), np.linspace(-1, 1, 40)], bins=bins))) == bins

@@ -141,3 +141,39 @@ def test_the_report_has_the_gains():
     selector = MRMR(2).fit(*basic())
     assert_array_equal(selector.report()["gain"][selector.order_], selector.gains_)
     assert selector.report()["reason"][0] == "not picked by the search"
+
+
+@selectors(is_binned)
+def test_an_identifier_does_not_win_through_repeated_rows(cls):
+    X, y = basic(rows=600)
+    rows = np.random.default_rng(0).integers(600, size=600)
+    frame = pd.DataFrame({"x": X[rows, 4], "id": rows.astype(str)})
+    selector = cls(1).fit(frame, y[rows])
+    assert selector.get_feature_names_out().tolist() == ["x"]
+    assert selector.scores_[1] < 0.02
+
+
+def test_balanced_weights_do_not_make_noise_significant():
+    y = np.arange(1000) < 20
+    X = np.random.default_rng(0).standard_normal((1000, 200)) + np.outer(y, np.arange(200) == 7) * 3
+    scores = InfoGain().fit(X, y, np.where(y, 25, 0.51)).scores_
+    assert scores.argmax() == 7
+    assert np.count_nonzero(scores) < 20
+
+
+def test_grouped_levels_do_not_depend_on_the_labels():
+    rng = np.random.default_rng(0)
+    level, shares = rng.integers(40, size=1000), rng.dirichlet([0.5] * 4, 40)
+    y = np.array([rng.choice(4, p=shares[i]) for i in level])
+    first, second = (
+        MIM(categorical=[0]).fit(np.c_[level], t).scores_ for t in (y, (3 * y + 1) % 4)
+    )
+    assert first == second > 0.3
+
+
+def test_any_common_value_gets_its_own_bin():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((2000, 5))
+    y = (rng.random(2000) < 0.1) * np.exp(X[:, 3])
+    assert_array_equal(MIM().fit(X, y + 1).scores_, MIM().fit(X, y).scores_)
+    assert chosen(MIM(1), X, y + 1) == [3]

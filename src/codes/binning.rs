@@ -61,7 +61,9 @@ impl<'a> Binner<'a> {
         let bins = count.unwrap_or_else(|| suited_bins(rows).max(2));
         let few = match method {
             Method::Distinct => MOST_BINS,
-            _ if nominal => ((rows.sqrt() / 4.0) as usize).clamp(10, MOST_BINS),
+            _ if nominal => {
+                ((rows / 10.0).min(10.0).max(rows.sqrt() / 4.0) as usize).clamp(5, MOST_BINS)
+            }
             // Two values must survive, or the inputs of XOR would be flattened.
             Method::Mdl => 2,
             _ => count.unwrap_or(((rows / 5.0) as usize).clamp(bins, 10)),
@@ -78,7 +80,7 @@ impl<'a> Binner<'a> {
                 )));
             }
             _ if nominal => self.group_levels(),
-            Method::Mdl => self.cut_by_mdl(f64::log2),
+            Method::Mdl => self.cut_by_mdl(|runs| ((runs.len() - 1) as f64).log2()),
             Method::Quantile => self.cut_by_quantiles(bins),
             Method::Uniform => {
                 let (least, most) = (self.runs[0].value, self.runs[values - 1].value);
@@ -119,30 +121,29 @@ impl<'a> Binner<'a> {
         Ok(())
     }
 
-    /// A zero that would fill a bin gets one to itself, and the other values share the rest.
+    /// A value that would fill a bin, zero above all, gets one to itself. The others share the rest.
     fn cut_by_quantiles(&mut self, bins: usize) {
         let (runs, cuts) = (&self.runs[..], &mut self.cuts);
         let mass = |runs: &[Run]| runs.iter().map(|run| run.mass).sum::<u64>();
-        let place = runs.partition_point(|run| run.value < 0.0);
-        let is_common = |run: &&Run| run.value == 0.0 && run.mass * bins as u64 >= mass(runs);
-        if runs.get(place).filter(is_common).is_none() {
+        let total = mass(runs);
+        let common = (0..runs.len()).filter(|&at| runs[at].mass * bins as u64 >= total);
+        let common = common.max_by_key(|&at| (runs[at].value == 0.0, runs[at].mass));
+        let Some(place) = common.filter(|&at| bins > 2 || at == 0 || at + 1 == runs.len()) else {
             return quantile_cuts(runs, bins, cuts);
+        };
+        let (below, above, others) = (&runs[..place], &runs[place + 1..], total - runs[place].mass);
+        // Two such columns leave their common values together in this many rows.
+        let shared = self.rows.observations(others) * others as f64 / total as f64;
+        let left = (bins - 1).min(self.binning.count.unwrap_or_else(|| suited_bins(shared)));
+        let mut lower = (left as f64 * mass(below) as f64 / others as f64).round() as usize;
+        if !below.is_empty() {
+            lower = lower.min(left - usize::from(!above.is_empty())).max(1);
+            quantile_cuts(below, lower, cuts);
+            cuts.push(runs[place].value.next_down());
         }
-        let (negative, positive) = (&runs[..place], &runs[place + 1..]);
-        let others = mass(negative) + mass(positive);
-        // Two such columns are non-zero together in this many rows.
-        let shared = self.rows.observations(others) * others as f64 / mass(runs) as f64;
-        let suited = || suited_bins(shared);
-        let left = (bins - 1).min(self.binning.count.unwrap_or_else(suited));
-        let mut below = (left as f64 * mass(negative) as f64 / others as f64).round() as usize;
-        if !negative.is_empty() {
-            below = below.min(left - usize::from(!positive.is_empty())).max(1);
-            quantile_cuts(negative, below, cuts);
-            cuts.push(0.0f64.next_down());
-        }
-        if !positive.is_empty() {
-            cuts.push(0.0);
-            quantile_cuts(positive, left.saturating_sub(below), cuts);
+        if !above.is_empty() {
+            cuts.push(runs[place].value);
+            quantile_cuts(above, left.saturating_sub(lower), cuts);
         }
     }
 }

@@ -124,7 +124,7 @@ impl Codes {
             report(0, rest);
         }
         for at in 0..if small { groups } else { touched.len() } {
-            let group = if small { at } else { touched[at] as usize };
+            let group = touched.get(at).map_or(at, |&group| group as usize);
             visit(0, group, partner.masses[group] - std::mem::take(&mut used[group]));
         }
         touched.clear();

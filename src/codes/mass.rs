@@ -18,6 +18,8 @@ pub struct Rows {
     /// Whether the classes are bins of a quantity, in order.
     pub ordered: bool,
     pub total: u64,
+    /// The number of rows that have mass.
+    pub carriers: usize,
     /// Absent where every row has mass 1.
     masses: Option<Vec<u64>>,
     rows_per_mass: f64,
@@ -31,8 +33,20 @@ impl Rows {
         let unit = if whole { 1.0 } else { sum / (1u64 << 52) as f64 };
         let masses = (weights.iter().any(|&weight| weight != 1.0))
             .then(|| weights.iter().map(|weight| (weight / unit).ceil() as u64).collect());
+        let carried = || class_of.iter().zip(weights).filter(|&(_, &weight)| weight > 0.0);
+        let mut numbers: Vec<u32> = (0..classes as u32).collect();
+        if !ordered {
+            // Numbered as they first appear, so that nothing depends on their labels.
+            let (mut seen, mut next) = (vec![false; classes], 0..);
+            for (&class, _) in
+                carried().filter(|&(&c, _)| !std::mem::replace(&mut seen[c as usize], true))
+            {
+                numbers[class as usize] = next.next().unwrap_or_default();
+            }
+        }
         let mut rows = Self {
-            class_of: class_of.to_vec(),
+            class_of: class_of.iter().map(|&class| numbers[class as usize]).collect(),
+            carriers: carried().count(),
             classes: vec![0; classes],
             ordered,
             total: 0,
@@ -40,14 +54,14 @@ impl Rows {
             rows_per_mass: 1.0,
             terms: Vec::new(),
         };
-        for (row, &class) in class_of.iter().enumerate() {
-            rows.classes[class as usize] += rows.mass(row);
+        for row in 0..class_of.len() {
+            rows.classes[rows.class_of[row] as usize] += rows.mass(row);
         }
         rows.total = rows.classes.iter().sum();
-        // Weights count as repeats, unless they sum to less than the rows that carry them.
-        let carriers = weights.iter().filter(|&&weight| weight > 0.0).count();
-        rows.rows_per_mass = sum.max(carriers as f64) / rows.total as f64;
-        let tabled = if whole { rows.total.min(4 * carriers as u64) } else { 0 };
+        // Whole weights are repeats. Others are worth Kish's (1965) effective number of rows.
+        let effective = || weights.iter().map(|weight| (weight / sum).powi(2)).sum::<f64>().recip();
+        rows.rows_per_mass = if whole { 1.0 } else { effective() / rows.total as f64 };
+        let tabled = if whole { rows.total.min(4 * rows.carriers as u64) } else { 0 };
         rows.terms = (0..=tabled).map(|mass| rows.compute_term(mass)).collect();
         rows
     }

@@ -50,7 +50,7 @@ impl<'a> Members<'a> {
         &self,
         runs: &[Run],
         [whole, left]: [&mut Vec<u64>; 2],
-        choice_bits: fn(f64) -> f64,
+        choice_bits: fn(&[Run]) -> f64,
     ) -> Option<usize> {
         let rows = self.rows;
         self.count(runs, whole);
@@ -84,15 +84,14 @@ impl<'a> Members<'a> {
         self.count(&runs[..best], left);
         whole.iter_mut().zip(&*left).for_each(|(right, left)| *right -= left);
         let subsets = classes * 3f64.log2() + (1.0 - 2.0 * 3f64.powf(-classes)).log2();
-        let cost = choice_bits((runs.len() - 1) as f64) + subsets - before
-            + (describe(left).1 + describe(whole).1);
+        let cost = choice_bits(runs) + subsets - before + (describe(left).1 + describe(whole).1);
         (bits(unsplit - least) * rows.observations(rows.total) > cost).then_some(best)
     }
 }
 
 impl Binner<'_> {
-    /// `choice_bits` is the cost of naming the chosen split, given the number of boundaries.
-    pub(super) fn cut_by_mdl(&mut self, choice_bits: fn(f64) -> f64) {
+    /// `choice_bits` is the cost of naming the chosen split of some runs.
+    pub(super) fn cut_by_mdl(&mut self, choice_bits: fn(&[Run]) -> f64) {
         let [zeros, whole, left] = &mut self.class_masses;
         let members = Members::new(self.rows, &self.entries, &self.missing, zeros);
         // Breadth first, so that the limit on bins drops the finest cuts.
@@ -110,11 +109,19 @@ impl Binner<'_> {
     /// Merges the many levels of a nominal column into groups that differ in their classes.
     ///
     /// Levels are lined up by their classes and then cut. As the classes chose that order, a
-    /// split costs a bit for each level, which is more than chance can gain from it.
+    /// split costs a bit for each level, which is more than chance can gain from it. Rare levels
+    /// stay together, as a few copies of one row would look like a pure level.
     pub(super) fn group_levels(&mut self) {
         let (rows, [zeros, masses, _]) = (self.rows, &mut self.class_masses);
         let members = Members::new(rows, &self.entries, &self.missing, zeros);
+        const LEAST_ROWS: usize = 5;
+        const RARE: f64 = -1.0;
+        let zero_rows = rows.carriers - self.entries.len() - self.missing.len();
         self.runs.iter_mut().for_each(|run| {
+            if (if run.entries.is_empty() { zero_rows } else { run.entries.len() }) < LEAST_ROWS {
+                run.value = RARE;
+                return;
+            }
             members.count(std::slice::from_ref(run), masses);
             let share = |class: usize| masses[class] as f64 / run.mass as f64;
             run.value = if rows.ordered || masses.len() == 2 {
@@ -126,6 +133,6 @@ impl Binner<'_> {
             };
         });
         self.runs.sort_by(|a, b| a.value.total_cmp(&b.value));
-        self.cut_by_mdl(|boundaries| boundaries + 1.0);
+        self.cut_by_mdl(|runs| 1.0 + runs.iter().filter(|run| run.value != RARE).count() as f64);
     }
 }

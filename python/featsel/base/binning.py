@@ -1,5 +1,6 @@
 """The `bins` parameter, and discretising X and y for the core."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
+from featsel.base.columns import column_label
 from featsel.base.containers import matrix_parts
 from featsel.base.data import Data
 from featsel.base.estimator import Rule, one_of, parameter, whole
-from featsel.base.target import Labels, Numbers
+from featsel.base.target import Labels, Numbers, one_group
 
 
 def _is_count(value: Any) -> bool:
@@ -28,7 +30,7 @@ def bins_parameter(default: str, *, kw_only: bool = True) -> Any:
         rule.otherwise(Rule("an int from 2 to 255", _is_count)).otherwise(
             Rule("('uniform', int)", _is_pair)
         ),
-        "How numeric columns are cut: into bins of equal weight, with a common zero in a bin of "
+        "How numeric columns are cut: into bins of equal weight, with a common value in a bin of "
         "its own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). "
         "The number of bins follows from the rows, unless it is given; an int alone means "
         "quantile bins. Columns with few values stay as they are, and with None all do.",
@@ -47,15 +49,19 @@ def classes_of(target: Labels | Numbers, data: Data) -> "_featsel.Grouping":
     """A numeric target's classes are its quantile bins."""
     if isinstance(target, Labels):
         return target.grouping
-    everything = np.zeros(data.rows, np.uint32), 1, target.weights
     column = matrix_parts(target.values[:, None])
-    cuts, _ = _featsel.find_cuts(data.job, column, everything, ("quantile", None))
+    cuts, _ = _featsel.find_cuts(data.job, column, one_group(target.weights), ("quantile", None))
     return cuts.searchsorted(target.values).astype(np.uint32), len(cuts) + 1, target.weights
 
 
 @contextmanager
-def naming_infinity(data: Data) -> Iterator[None]:
+def naming_columns(data: Data) -> Iterator[None]:
     try:
         yield
     except FloatingPointError:
         data.refuse_values(allow_nan=True)
+    except ValueError as error:
+        named = re.sub(
+            r"^column (\d+)", lambda at: column_label(int(at[1]), data.names), str(error)
+        )
+        raise ValueError(named) from None

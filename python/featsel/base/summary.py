@@ -10,7 +10,7 @@ import numpy as np
 
 from featsel import _featsel
 from featsel.base.data import Data
-from featsel.base.target import one_row
+from featsel.base.target import one_group, one_row
 from featsel.base.types import Array
 
 TINY = np.finfo(np.float64).tiny
@@ -123,7 +123,7 @@ def summarize(
     data: Data, grouping: "_featsel.Grouping | None" = None, *, allow_nan: bool = True
 ) -> Summary:
     """One pass, which also refuses infinity. Without a grouping, all rows are one group."""
-    grouping = grouping or (np.zeros(data.rows, np.uint32), 1, np.ones(data.rows))
+    grouping = grouping or one_group(np.ones(data.rows))
     cells, origin, constant, finite = _featsel.summarize(data.job, data.matrix, grouping)
     groups = grouping[1] * len(grouping[2]) // data.rows
     cells = cells.reshape(groups, data.columns, -1)

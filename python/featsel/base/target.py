@@ -63,6 +63,10 @@ class Numbers:
         return ((self.values - weighted.min()) / np.ptp(weighted)).clip(0, 1)
 
 
+def one_group(weights: Array) -> "_featsel.Grouping":
+    return np.zeros(len(weights), np.uint32), 1, weights
+
+
 def one_row(weights: Array) -> float:
     """A weight of 2 is two rows, but no weight is less than one row."""
     return min(1.0, weights.min() or weights[weights > 0].min())
@@ -133,8 +137,8 @@ def read_target(
         if 5 * once >= len(labels.classes):
             raise ValueError(
                 f"y has {len(labels.classes)} whole values, {once} of which occur once, so it may "
-                "be classes or a quantity: set task='classification', or task='regression' with a "
-                "method that has that form, such as FTest"
+                "be classes or a quantity: set task='classification' or, if the method takes a "
+                "numeric y, task='regression'"
             )
     return labels
 

@@ -8,12 +8,12 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from featsel import _featsel
-from featsel.base.binning import binning_of, bins_parameter, classes_of, naming_infinity
+from featsel.base.binning import binning_of, bins_parameter, classes_of, naming_columns
 from featsel.base.containers import in_format_of, matrix_parts
 from featsel.base.estimator import estimator, parameter
 from featsel.base.learner import Learner
 from featsel.base.summary import summarize
-from featsel.base.target import TASK, read_target, read_weights
+from featsel.base.target import TASK, one_group, read_target, read_weights
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 
@@ -23,7 +23,8 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
     """Replaces each value by the number of its bin, as int16.
 
     Bins count from 0, and NaN gets the number after the last. A column that was mostly zero in
-    training counts from the bin of zero instead, so sparse data stays sparse.
+    training counts from the bin of zero instead, so sparse data stays sparse. New values
+    beyond the training range, infinite ones too, go to the end bins.
 
     Attributes
     ----------
@@ -44,12 +45,12 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
         """Only bins="mdl" reads y. A row of weight 2 counts as two rows."""
         with self._job() as job:
             data, binning = self._training_data(X, job), binning_of(self.bins)
-            everything = np.zeros(data.rows, np.uint32), 1, read_weights(sample_weight, data.rows)
+            everything = one_group(read_weights(sample_weight, data.rows))
             classes = everything
             if binning[0] == "mdl":
                 target = read_target(y, sample_weight, data.rows, data.owner, self.task)
                 classes = classes_of(target, data)
-            with naming_infinity(data):
+            with naming_columns(data):
                 self._cuts = _featsel.find_cuts(job, data.matrix, classes, binning)
             total = summarize(data, everything).total()
         zero_bins = self._bins_of_zero(np.zeros(data.columns, np.int16))

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 from featsel import _featsel
-from featsel.base.binning import binning_of, classes_of, naming_infinity
+from featsel.base.binning import binning_of, classes_of, naming_columns
 from featsel.base.data import Data
 from featsel.base.search import Search
 from featsel.base.selector import Weighted
@@ -23,7 +23,7 @@ class Binned(Weighted):
     def _table(self, data: Data, target: Any) -> _featsel.BinnedTable:
         classes = classes_of(target, data), isinstance(target, Numbers)
         kinds = data.nominal, data.identifiers.tolist()
-        with naming_infinity(data):
+        with naming_columns(data):
             return _featsel.BinnedTable(
                 data.job, data.matrix, *classes, binning_of(self.bins), kinds
             )
