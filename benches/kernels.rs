@@ -4,8 +4,10 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use featsel::codes::{Binning, Codes, Method, Rows};
+use featsel::elimination::eliminate;
 use featsel::exec::Context;
 use featsel::information::{self, Greedy, Table};
+use featsel::linear::{LinearSvm, Problem};
 use featsel::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
 use featsel::search::drive;
 use featsel::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
@@ -123,6 +125,22 @@ fn information(criterion: &mut Criterion) {
     });
 }
 
+fn linear_models(criterion: &mut Criterion) {
+    on_matrices(criterion, "transposed product", |ctx, input| {
+        let (vectors, mut out) = (vec![[1.0; 8]; input.shape.0], vec![[0.0; 8]; input.shape.1]);
+        input.matrix().transposed_product(ctx, &input.shift, &vectors, &mut out).unwrap();
+        out
+    });
+    on_matrices(criterion, "svm-rfe", |ctx, input| {
+        let (class_of, ridges, means) = (&input.class_of[..], &input.weights[..], &input.shift[..]);
+        let problem =
+            Problem { class_of, contrasts: &[1], ridges, means, tolerance: 0.01, max_sweeps: 50 };
+        let mut svm = LinearSvm::new(ctx, &input.matrix(), input.space(), problem).unwrap();
+        let sizes: Vec<usize> = (0..8).map(|round| input.shape.1 >> round).collect();
+        eliminate(ctx, &mut svm, (0..input.shape.1).collect(), &[], &sizes).unwrap()
+    });
+}
+
 fn parsing(criterion: &mut Criterion) {
     let line: String = (1..=500).map(|index| format!("{}:{} ", 40 * index, index % 97)).collect();
     let (text, ctx) = ((line + "\n").repeat(2000), context());
@@ -132,5 +150,5 @@ fn parsing(criterion: &mut Criterion) {
     group.bench_function("pairs", |bencher| bencher.iter(parse));
 }
 
-criterion_group!(benches, summaries, pairs_of_rows, information, parsing);
+criterion_group!(benches, summaries, pairs_of_rows, information, linear_models, parsing);
 criterion_main!(benches);

@@ -2,9 +2,11 @@
 
 pub mod buffer;
 pub mod codes;
+pub mod elimination;
 pub mod error;
 pub mod exec;
 pub mod information;
+pub mod linear;
 pub mod matrix;
 pub mod neighbours;
 pub mod search;

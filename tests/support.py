@@ -50,6 +50,15 @@ def is_binned(cls):
     return issubclass(cls, Binned)
 
 
+def is_iterative(cls):
+    return bool({"tol", "max_iter"} & cls().get_params().keys())
+
+
+def tolerances(cls):
+    """A method that rests on an iterative solver agrees with itself only within its tolerance."""
+    return {"rtol": 1e-3, "atol": 1e-6} if is_iterative(cls) else {"rtol": 1e-9, "atol": 1e-12}
+
+
 def has(parameter):
     return lambda cls: parameter in cls().get_params()
 
@@ -93,4 +102,15 @@ def table(seed, rows=90, columns=12):
     X[:, -1] = X[:, 2]
     y = (X[:, 2] + X[:, 3] * X[:, 4] + X[:, 5] + (rng.random(rows) < 0.2)) % rng.integers(2, 5)
     y[:2] = 0, 1
+    return X, y
+
+
+def thin(rows, columns, classes=2, density=1.0, seed=0):
+    """Real values with zeros. The first three columns depend on the class."""
+    rng = np.random.default_rng(seed)
+    y = rng.choice(classes, rows, p=np.arange(2, classes + 2) / np.arange(2, classes + 2).sum())
+    X = rng.normal(1, 1, (rows, columns))
+    X[:, :3] += np.cos(np.outer(y, [2, 3, 4]))
+    X[:, 3:] *= rng.random((rows, columns - 3)) < np.linspace(0.1, density, columns - 3)
+    X[rng.integers(rows, size=columns), np.arange(columns)] += 1
     return X, y

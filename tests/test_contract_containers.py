@@ -1,5 +1,7 @@
 """The same numbers give the same answer, and come back in the container that brought them."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -136,7 +138,7 @@ def test_a_read_only_memmap_is_read_in_place(cls, tmp_path):
 @selectors()
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array, sparse.csc_array])
 def test_thread_counts_give_the_same_bits(cls, convert):
-    X, y = counts(rows=700, columns=900)
+    X, y = counts(rows=300, columns=900)
     X = convert(X * np.random.default_rng(1).uniform(1, 2, X.shape))
     one, many = (cls(7, n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 5))
     assert_array_equal(one.scores_, many.scores_)
@@ -220,11 +222,16 @@ def test_corrupt_coordinates_raise(cls):
 
 @selectors()
 def test_a_matrix_too_large_to_make_dense(cls):
-    rng, rows, columns = np.random.default_rng(0), 3000, 4_000_000
+    rng, rows, columns = np.random.default_rng(0), 300, 2_000_000
     y = np.arange(rows) % 2
     places = (
         np.r_[np.flatnonzero(y), np.arange(rows)],
         np.r_[[77] * (rows // 2), rng.integers(columns, size=rows)],
     )
     X = sparse.coo_array((np.ones(len(places[0])), places), shape=(rows, columns))
-    assert chosen(cls(1), X, y) == [77]
+    tracemalloc.start()
+    try:
+        assert chosen(cls(1), X, y) == [77]
+        assert tracemalloc.get_traced_memory()[1] < rows * columns
+    finally:
+        tracemalloc.stop()

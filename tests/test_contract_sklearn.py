@@ -13,7 +13,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from featsel import S2N, chain, ensemble
-from featsel.models import Bias, KernelSVC, NaiveBayes
+from featsel.models import (
+    LSSVM,
+    BayesianMLP,
+    Bias,
+    KernelRidgeClassifier,
+    KernelSVC,
+    NaiveBayes,
+    RadiusMarginSVC,
+)
 from featsel.preprocessing import Discretize, Normalize, Standardize
 from support import SELECTORS, basic, counts, selectors, takes_weights
 
@@ -28,6 +36,11 @@ TRANSFORMERS = [
 CLASSIFIERS = [
     KernelSVC(),
     KernelSVC(degree=0, gamma=0.5),
+    LSSVM(),
+    LSSVM(kernel="rbf"),
+    KernelRidgeClassifier(),
+    RadiusMarginSVC(max_iter=5),
+    BayesianMLP(n_init=1),
     NaiveBayes(),
     Bias(NaiveBayes()),
     ensemble(NaiveBayes(), KernelSVC(shrinkage=1)),

@@ -11,7 +11,7 @@ from scipy.io import loadmat
 from featsel import CFS, FCBF, INTERACT, Consistency, InfoGain
 from featsel.preprocessing import Discretize
 from reference import information as slow
-from support import chosen, finds_own_size, selectors, table
+from support import chosen, finds_own_size, is_binned, selectors, table
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_wide_searches_start_from_keep(cls, reference, seed):
     assert cls(bins=None, keep=[0, 9]).fit(X, y).order_.tolist() == reference(X, y, [0, 9])
 
 
-@selectors(finds_own_size)
+@selectors(lambda cls: finds_own_size(cls) and is_binned(cls))
 def test_k_is_a_cap(cls):
     X, y = table(1, rows=400)
     selector = cls(bins=None).fit(X, y)

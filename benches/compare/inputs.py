@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from scipy.io import loadmat
 from sklearn.feature_selection import SelectKBest
 from sklearn.preprocessing import normalize
 
@@ -16,6 +17,11 @@ SHARED = Path(os.environ.get("FEATSEL_SHARED", Path(__file__).parents[3] / "shar
 def challenge(name):
     data = load_nips2003(name, SHARED / "data" / "nips2003" / name)
     return data.X_train, data.y_train
+
+
+def asu(name):
+    data = loadmat(SHARED / "data" / "asu" / f"{name}.mat")
+    return data["X"].astype(float), data["Y"].ravel()
 
 
 def gisette(rows=6000, columns=5000, seed=0):
@@ -69,6 +75,10 @@ def converted(convert, X, y):
 
 INPUTS = {
     "arcene": lambda: challenge("arcene"),
+    "arcene-1000": lambda: converted(lambda X: X[:, :1000].copy(), *challenge("arcene")),
+    "arcene-2000": lambda: converted(lambda X: X[:, :2000].copy(), *challenge("arcene")),
+    "TOX_171": lambda: asu("TOX_171"),
+    "PCMAC": lambda: converted(sparse.csr_array, *asu("PCMAC")),
     "dexter": lambda: challenge("dexter"),
     "dorothea": lambda: challenge("dorothea"),
     "madelon": lambda: challenge("madelon"),

@@ -7,7 +7,22 @@ import numpy as np
 
 import outside
 import peers
-from featsel import CFS, CMIM, JMI, MRMR, S2N, Chi2, Consistency, FTest, InfoGain, Relief
+from featsel import (
+    CFS,
+    CMIM,
+    JMI,
+    L21,
+    MRMR,
+    RFS,
+    S2N,
+    SVMRFE,
+    Chi2,
+    Consistency,
+    FTest,
+    GramSchmidt,
+    InfoGain,
+    Relief,
+)
 from featsel.models import KernelSVC
 
 
@@ -96,6 +111,27 @@ JOBS = [
     *selectors(
         Consistency(), "Weka", outside.weka("ConsistencySubsetEval"), "madelon arcene", same_set
     ),
+    *selectors(GramSchmidt(100), "fastcan", peers.fastcan, "gisette dorothea real", same_set),
+    *selectors(
+        SVMRFE(100),
+        "LinearSVC, 10% a round",
+        peers.rfe(0.1, 100),
+        "arcene dorothea gisette-csr PCMAC TOX_171",
+        same_set,
+    ),
+    *selectors(
+        SVMRFE(100, step=1), "LinearSVC, one a round", peers.rfe(1, 100), "arcene-2000", same_set
+    ),
+    *selectors(GramSchmidt(100), "one f_classif", peers.f_classif, "large"),
+    *selectors(SVMRFE(100), "one f_classif", peers.f_classif, "large"),
+    *selectors(
+        L21(min_score=0),
+        "MultiTaskLasso",
+        peers.multi_task_lasso,
+        "TOX_171 real-20-classes",
+        same_set,
+    ),
+    *selectors(RFS(50), "scikit-feature", peers.skfeature_rfs, "arcene-1000"),
     *kernel_svc("gisette-1000", KernelSVC(1, 3, 0, 1), kernel="poly", degree=3, coef0=1, gamma=1),
     *kernel_svc("text-unit-rows", KernelSVC(0, 1, 0, 0.5), kernel="linear"),
     *kernel_svc("real-narrow", KernelSVC(0, 0, 0.05, 0.5), gamma=0.05),

@@ -5,6 +5,8 @@ import warnings
 import numpy as np
 from scipy import sparse
 from sklearn import feature_selection, svm
+from sklearn.linear_model import MultiTaskLasso
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 
 class Absent(Exception):
@@ -50,6 +52,56 @@ def numpy_relief(X, y, k=4):
                 for others in nearest[block].T:
                     sums[miss] += abs(own - Z[others]).sum(axis=0)
     return sums[1] / np.where(sums[0] > 0, sums[0], len(y) * np.finfo(float).eps)
+
+
+def fastcan(X, y):
+    try:
+        from fastcan import FastCan
+    except ImportError:
+        raise Absent("pip install fastcan") from None
+    X = X.toarray() if sparse.issparse(X) else X
+    return FastCan(100, verbose=0).fit(X, y).get_support(indices=True)
+
+
+def rfe(step, k):
+    """scikit-learn's loop on our schedule, loss and scaling. Sparse data cannot be centred."""
+
+    def select(X, y):
+        X = (
+            MaxAbsScaler().fit_transform(X)
+            if sparse.issparse(X)
+            else (X - X.mean(0)) / np.ptp(X, axis=0).clip(1e-9)
+        )
+        columns, selected = np.flatnonzero(abs(X).sum(axis=0)), None
+        X = X[:, columns]
+        while len(columns) > 1:
+            with warnings.catch_warnings(action="ignore"):
+                weights = (svm.LinearSVC(random_state=0).fit(X, y).coef_ ** 2).sum(axis=0)
+            order = np.argsort(weights, stable=True)
+            selected = columns[order[-k:]] if len(columns) >= k else selected
+            stay = np.sort(order[max(1, int(step * len(columns) if step < 1 else step)) :])
+            X, columns = X[:, stay], columns[stay]
+        return selected
+
+    return select
+
+
+def indicators(y):
+    return y[:, None] == np.unique(y)
+
+
+def multi_task_lasso(X, y):
+    X, Y = StandardScaler().fit_transform(X), 2.0 * indicators(y) - 1
+    alpha = 0.1 * np.linalg.norm(X.T @ Y, axis=1).max() / len(y)
+    return np.flatnonzero(MultiTaskLasso(alpha).fit(X, Y).coef_.any(axis=0))
+
+
+def skfeature_rfs(X, y):
+    try:
+        from skfeature.function.sparse_learning_based.RFS import rfs
+    except ImportError:
+        raise Absent("pip install skfeature-chappers") from None
+    return np.linalg.norm(rfs(StandardScaler().fit_transform(X), y, mode="raw", gamma=1), axis=1)
 
 
 def svc(**parameters):

@@ -4,6 +4,9 @@ from featsel import datasets, metrics, models, preprocessing
 from featsel._featsel import __version__
 from featsel.base.report import Report
 from featsel.compose import Chain, Ensemble, chain, ensemble
+from featsel.selectors.elimination import LSSVMRFE, SVMRFE
+from featsel.selectors.evidence import EvidenceSearch, RadiusMargin
+from featsel.selectors.gram_schmidt import GramSchmidt
 from featsel.selectors.information import (
     CIFE,
     CMIM,
@@ -18,6 +21,8 @@ from featsel.selectors.information import (
     InfoGain,
 )
 from featsel.selectors.neighbours import Relief
+from featsel.selectors.row_sparse import L21, RFS
+from featsel.selectors.stepwise import StepwiseLogistic
 from featsel.selectors.subsets import CFS, FCBF, INTERACT, Consistency
 from featsel.selectors.univariate import S2N, TP, FisherScore, FScore, Gini, TraceRatio
 from featsel.selectors.univariate_tests import Chi2, FTest, Pearson, TTest
@@ -32,24 +37,32 @@ __all__ = [
     "INTERACT",
     "JMI",
     "JMIM",
+    "L21",
+    "LSSVMRFE",
     "MIFS",
     "MIFSU",
     "MIM",
     "MRMR",
+    "RFS",
     "S2N",
+    "SVMRFE",
     "TP",
     "Chain",
     "Chi2",
     "Consistency",
     "Ensemble",
+    "EvidenceSearch",
     "FScore",
     "FTest",
     "FisherScore",
     "Gini",
+    "GramSchmidt",
     "InfoGain",
     "Pearson",
+    "RadiusMargin",
     "Relief",
     "Report",
+    "StepwiseLogistic",
     "TTest",
     "TraceRatio",
     "__version__",

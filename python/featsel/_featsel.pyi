@@ -1,5 +1,6 @@
 # The Rust core. Arrays go in and come out flat.
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 from featsel.base.threads import Job
@@ -72,3 +73,46 @@ class BinnedTable:
     def cfs(self, job: Job, keep: list[int], locally_predictive: bool) -> Picks: ...
     def consistency(self, job: Job, keep: list[int]) -> Picks: ...
     def interact(self, job: Job, keep: list[int], delta: float) -> Picks: ...
+
+# The columns, those of them to keep, and the sizes to go through.
+Schedule: TypeAlias = tuple[Array, list[int], list[int]]
+# The columns from the last survivor on, their weights when dropped, and the first round's weights.
+Ranking: TypeAlias = tuple[Array, Array, Array]
+
+def gram_schmidt(
+    job: Job,
+    matrix: Matrix,
+    columns: tuple[Array, Array],
+    rows: tuple[Array, Array],
+    center: bool,
+    plan: tuple[list[int], int],
+) -> tuple[list[int], list[float], Array]: ...
+def eliminate(job: Job, weigh: Callable[[Array], Array], schedule: Schedule) -> Ranking: ...
+def eliminate_by_linear_svm(
+    job: Job,
+    matrix: Matrix,
+    scaling: tuple[Space, Array],
+    rows: tuple[Array, list[int], Array],
+    stopping: tuple[float, int],
+    schedule: Schedule,
+) -> tuple[Ranking, bool]: ...
+def solve_dual(
+    job: Job,
+    matrix: Array,
+    linear: Array,
+    positive: list[bool],
+    coefficients: Array,
+    stopping: tuple[float, int],
+) -> bool: ...
+def saliency(
+    job: Job, matrix: Matrix, means: Array, kernel: Kernel, pairs: tuple[Array, Array]
+) -> Array: ...
+def apply_kernel(kernel: Kernel, products: Array, row_norms: Array, other_norms: Array) -> None: ...
+def group_lasso(
+    job: Job,
+    gram: Array,
+    weights: Array,
+    slopes: Array,
+    penalty: float,
+    stopping: tuple[float, int],
+) -> None: ...

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.estimator import ESTIMATOR, FLAG, Rule, estimator, optional, parameter, real
+from featsel.base.estimator import ESTIMATOR, FLAG, estimator, list_of, optional, parameter, real
 from featsel.base.learner import model_outputs
 from featsel.base.support import support_of
 from featsel.base.types import Array, Table
@@ -45,13 +45,6 @@ def chain(*steps: Any) -> Chain:
     return Chain(make_pipeline(*steps).steps)
 
 
-def _list_of(wording: str, accepts: Any) -> Rule:
-    def is_list(value: Any) -> bool:
-        return isinstance(value, Sequence | np.ndarray) and len(value) > 0
-
-    return Rule(f"a list of {wording}", lambda value: is_list(value) and all(map(accepts, value)))
-
-
 def _is_named_model(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and ESTIMATOR.accepts(item[1])
 
@@ -77,10 +70,10 @@ class Ensemble(Wrapper):
     """
 
     models: Any = parameter(
-        _list_of("(name, classifier)", _is_named_model), "The members.", kw_only=False
+        list_of("(name, classifier)", _is_named_model), "The members.", kw_only=False
     )
     weights: Any = parameter(
-        optional(_list_of("floats", real().accepts)), "One for each member.", default=None
+        optional(list_of("floats", real().accepts)), "One for each member.", default=None
     )
     raw: bool = parameter(
         FLAG,

@@ -36,13 +36,24 @@ impl Matrix<'_> {
         scratch: impl Fn() -> S + Sync,
         work: impl Fn(&mut S, &mut Out, usize, &mut [Entry]) -> Result<()> + Sync,
     ) -> Result<Vec<Out>> {
+        self.map_columns_costing(ctx, 0, scratch, work)
+    }
+
+    /// As [`Self::map_columns`], where each column takes `extra` simple operations more.
+    pub fn map_columns_costing<Out: Default + Send, S>(
+        &self,
+        ctx: &Context,
+        extra: usize,
+        scratch: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, &mut Out, usize, &mut [Entry]) -> Result<()> + Sync,
+    ) -> Result<Vec<Out>> {
         // Each stripe of a row-major matrix visits every row, so it must find enough there.
         let most = match (self.major, self.pattern) {
             (Major::Rows, Some(_)) => (self.stored() / self.rows / 8).max(16),
             (Major::Rows, None) => (self.columns / 16).max(self.columns.min(8)),
             (Major::Columns, _) => usize::MAX,
         };
-        let cost = 16 * self.stored();
+        let cost = 16 * self.stored() + extra * self.columns;
         let count = self.stored().div_ceil(STRIPE_ENTRIES).max(ctx.threads_for(cost)).min(most);
         let scratch = || (scratch(), Vec::new());
         ctx.map_with(cost, self.stripes(count), scratch, |(scratch, buffer), stripe| {

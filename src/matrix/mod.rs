@@ -10,6 +10,7 @@ mod pairs;
 mod product;
 pub mod simd;
 mod sort;
+mod transposed;
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ pub use lists::Lists;
 pub use pairs::Pair;
 pub use product::{Exact, Precision, Rounded};
 pub use sort::Sorter;
+pub use transposed::Octet;
 
 use crate::error::{Error, Result};
 use crate::exec::blocks;

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u64x8};
+use fearless_simd::{Level, dispatch, f32x16, f64x8, u64x8};
 
 /// The processor's best level, or the lower one that `FEATSEL_SIMD` names.
 #[inline]
@@ -202,6 +202,45 @@ pub fn for_each_nonpositive(values: &[f64], visit: &mut dyn FnMut(usize)) {
         (whole..values.len()).filter(|&i| values[i] <= 0.0).for_each(visit);
     }
     dispatch!(level(), simd => run(simd, values, visit))
+}
+
+/// Takes a unit vector out of eight vectors that are held by row, and returns how much of it
+/// each had. Products are weighted by row.
+pub fn project_out(vectors: &mut [[f64; 8]], weights: &[f64], unit: &[f64]) -> [f64; 8] {
+    dispatch!(level(), simd => {
+        let mut sums = [f64x8::splat(simd, 0.0); 2];
+        for ((row, weight), x) in vectors.iter().zip(weights).zip(unit) {
+            sums = [sums[1], sums[0] + f64x8::from_slice(simd, row) * (weight * x)];
+        }
+        let overlaps = sums[0] + sums[1];
+        for (row, &x) in vectors.iter_mut().zip(unit) {
+            (f64x8::from_slice(simd, row) - overlaps * x).store_slice(row);
+        }
+        overlaps.into()
+    })
+}
+
+/// Adds up to eight `vectors`, which lie end to end, to `out`. Lengths are multiples of 8.
+pub fn add_combination(vectors: &[f64], weight: impl Fn(usize) -> f64, out: &mut [f64]) {
+    let (len, count) = (out.len(), vectors.len() / out.len());
+    let weights: [f64; 8] = std::array::from_fn(|i| if i < count { weight(i) } else { 0.0 });
+    let vectors: [&[[f64; 8]]; 8] =
+        std::array::from_fn(|i| vectors[i.min(count - 1) * len..][..len].as_chunks().0);
+    dispatch!(level(), simd => for (at, out) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        let term = |sum, i: usize| f64x8::from_slice(simd, &vectors[i][at]).mul_add(weights[i], sum);
+        let sum = f64x8::from_slice(simd, out);
+        if count == 1 { term(sum, 0) } else { (0..8).fold(sum, term) }.store_slice(out);
+    })
+}
+
+/// A dot product in single precision. Lengths are multiples of 16.
+#[inline(always)]
+pub fn dot_single<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        sum = f32x16::from_slice(simd, a).mul_add(f32x16::from_slice(simd, b), sum);
+    }
+    sum.reduce_sum()
 }
 
 pub const MASKS_AT_ONCE: usize = 8;

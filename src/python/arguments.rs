@@ -5,6 +5,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
+use crate::svm::Kernel;
 
 pub type Array<'py, T> = PyReadonlyArray1<'py, T>;
 pub type Out<'py, T> = Bound<'py, PyArray1<T>>;
@@ -80,5 +81,15 @@ pub struct SpaceParts<'py>(Array<'py, f64>, Array<'py, f64>);
 impl SpaceParts<'_> {
     pub fn view(&self) -> PyResult<Space<'_>> {
         Ok(Space { shift: self.0.as_slice()?, scale: self.1.as_slice()? })
+    }
+}
+
+/// coef0, degree and gamma.
+#[derive(Clone, Copy, FromPyObject)]
+pub struct KernelParts(f64, u32, f64);
+
+impl KernelParts {
+    pub fn view(self) -> Kernel {
+        Kernel { coef0: self.0, degree: self.1, gamma: self.2 }
     }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod information;
 mod job;
+mod models;
 
 use pyo3::prelude::*;
 
@@ -12,17 +13,19 @@ mod _featsel {
     use numpy::ndarray::{Array1, Axis};
     use pyo3::prelude::*;
 
-    use super::arguments::{Array, GroupingParts, MatrixParts, Out, SpaceParts};
+    use super::arguments::{Array, GroupingParts, KernelParts, MatrixParts, Out, SpaceParts};
     #[pymodule_export]
     use super::information::{BinnedTable, apply_cuts, find_cuts};
     use super::job::Job;
+    #[pymodule_export]
+    use super::models::{
+        apply_kernel, eliminate, eliminate_by_linear_svm, gram_schmidt, group_lasso, saliency,
+        solve_dual,
+    };
     use crate::buffer::{Aligned, zeroed};
-    use crate::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
+    use crate::svm::{KernelCache, KernelMatrix, Stopping};
     use crate::text::nips::{self, Format};
     use crate::{neighbours, summary, svm};
-
-    /// `(coef0, degree, gamma)`.
-    type KernelParts = (f64, u32, f64);
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
@@ -124,7 +127,7 @@ mod _featsel {
         let (matrix, space, class_of) = (matrix.view()?, space.view()?, class_of.as_slice()?);
         let stopping = Stopping { tolerance: stopping.0, max_steps: stopping.1 };
         let solutions: Vec<_> = job.run(|ctx| {
-            let kernel = KernelMatrix::new(ctx, matrix, to_kernel(kernel), space)?;
+            let kernel = KernelMatrix::new(ctx, matrix, kernel.view(), space)?;
             let mut cache = KernelCache::new(&kernel, cache_bytes)?;
             let members = |class| class_of.iter().map(|&own| own == class).collect();
             contrasts
@@ -150,7 +153,7 @@ mod _featsel {
             let mut values = zeroed(&[matrix.rows, matrix.rows])?;
             let rows: Vec<u32> = (0..matrix.rows as u32).collect();
             let mut out: Vec<_> = values.chunks_mut(matrix.rows).collect();
-            KernelMatrix::new(ctx, matrix, to_kernel(kernel), space)?
+            KernelMatrix::new(ctx, matrix, kernel.view(), space)?
                 .fill(ctx, &matrix, &rows, &mut out)?;
             Ok(values)
         })?;
@@ -169,17 +172,9 @@ mod _featsel {
         let (matrix, space, basis) = (matrix.view()?, space.view()?, basis.view()?);
         let coefficients = coefficients.as_slice()?;
         let sums = job.run(|ctx| {
-            KernelMatrix::new(ctx, basis, to_kernel(kernel), space)?.expand(
-                ctx,
-                &matrix,
-                coefficients,
-            )
+            KernelMatrix::new(ctx, basis, kernel.view(), space)?.expand(ctx, &matrix, coefficients)
         })?;
         Ok(sums.into_pyarray(job.py()))
-    }
-
-    fn to_kernel((coef0, degree, gamma): KernelParts) -> Kernel {
-        Kernel { coef0, degree, gamma }
     }
 
     #[pyfunction]

@@ -17,7 +17,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// Turns the dot products of a row with others into kernel values, in place.
-    fn apply(self, products: &mut [f64], squared_norm: f64, squared_norms: &[f64]) {
+    pub fn apply(self, products: &mut [f64], squared_norm: f64, squared_norms: &[f64]) {
         const PIECE: usize = 256;
         let mut powers = [0.0; PIECE];
         vectorized!(for (products, norms) in

@@ -2,8 +2,10 @@
 
 mod cache;
 mod kernel;
+mod saliency;
 mod smo;
 
 pub use cache::KernelCache;
 pub use kernel::{Kernel, KernelMatrix};
-pub use smo::{Solution, Stopping, solve};
+pub use saliency::saliency;
+pub use smo::{Solution, Stopping, solve, solve_given};

@@ -6,7 +6,7 @@
 use super::KernelCache;
 use crate::error::Result;
 use crate::exec::{Context, blocks};
-use crate::matrix::simd::{argmax, vectorized};
+use crate::matrix::simd::{argmax, dot, vectorized};
 
 const WORKING_SET: usize = 512;
 /// Violators that join in one round. More would compute rows that end up unused.
@@ -171,6 +171,30 @@ pub fn solve(
         steps += taken;
         ctx.advance(taken)?;
     }
+}
+
+/// Maximises `linear.a - a'(matrix)a / 2` from the given `coefficients`, whose sum stays.
+/// Returns whether it converged.
+pub fn solve_given(
+    ctx: &Context,
+    matrix: &[f64],
+    linear: &[f64],
+    positive: Vec<bool>,
+    coefficients: &mut [f64],
+    stopping: Stopping,
+) -> Result<bool> {
+    let rows = matrix.chunks(linear.len()).zip(linear);
+    let residuals = rows.map(|(row, linear)| linear - dot(row, coefficients)).collect();
+    let mut state = State { positive, coefficients: coefficients.to_vec(), residuals };
+    let round = Stopping { max_steps: 1 + (1 << 24) / linear.len(), ..stopping };
+    let (mut steps, mut converged) = (0, false);
+    while !converged && steps < stopping.max_steps {
+        converged = state.improve(matrix, round) < round.max_steps;
+        steps += round.max_steps;
+        ctx.check()?;
+    }
+    coefficients.copy_from_slice(&state.coefficients);
+    Ok(converged)
 }
 
 /// The worst violators, then the most recent support vectors of the last working set.

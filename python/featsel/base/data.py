@@ -61,6 +61,14 @@ class Data:
     def by_rows(self) -> "Data":
         return replace(self, values=self.values.tocsr()) if self.is_sparse else self
 
+    def take_rows(self, rows: Array | slice) -> "Data":
+        """By a mask or a slice."""
+        if not isinstance(rows, slice) and rows.all():
+            return self
+        return replace(
+            self, values=self.values[rows] if self.is_sparse else for_core(self.values[rows])
+        )
+
     def extent(self) -> Extent:
         """Refuses NaN and infinity."""
         extent = Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)

@@ -3,7 +3,7 @@
 import inspect
 import math
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar, dataclass_transform
@@ -45,6 +45,13 @@ def real(least: float = -math.inf, most: float = math.inf) -> Rule:
     )
 
 
+def list_of(wording: str, accepts: Callable[[Any], bool]) -> Rule:
+    def is_list(value: Any) -> bool:
+        return isinstance(value, Sequence | np.ndarray) and len(value) > 0
+
+    return Rule(f"a list of {wording}", lambda value: is_list(value) and all(map(accepts, value)))
+
+
 def _is(kind: type, value: Any) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 
@@ -58,6 +65,11 @@ ESTIMATOR = Rule(
 
 def parameter(rule: Rule, doc: str, *, default: Any = MISSING, kw_only: bool = True) -> Any:
     return field(default=default, kw_only=kw_only, metadata={"rule": rule, "doc": doc})
+
+
+def random_state_parameter() -> Any:
+    generator = Rule("a RandomState", lambda value: isinstance(value, np.random.RandomState))
+    return parameter(optional(whole(0).otherwise(generator)), "The seed.", default=None)
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter,))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -49,6 +50,24 @@ class Decider(ClassifierMixin):
         return self.classes_[
             (outputs > 0).astype(np.intp) if outputs.ndim == 1 else outputs.argmax(1)
         ]
+
+
+class LogOdds(Decider):
+    """A classifier whose `_log_odds` gives, by rows, each machine's class against its rest."""
+
+    def decision_function(self, X: Table) -> Array:
+        """The log-odds of two classes. With more, the log-probability of each against the rest."""
+        odds = self._log_odds(X)
+        return odds[:, 0] if odds.shape[1] == 1 else special.log_expit(odds)
+
+    def predict_proba(self, X: Table) -> Array:
+        return probabilities(self.decision_function(X))
+
+
+def probabilities(decisions: Array) -> Array:
+    if decisions.ndim == 1:
+        decisions = np.column_stack([np.zeros_like(decisions), decisions])
+    return special.softmax(decisions, axis=1)
 
 
 def linear_outputs(data: Data, coefficients: Array, intercepts: Array) -> Array:

@@ -1,6 +1,6 @@
 """Selectors that pick columns one after another."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -17,6 +17,9 @@ class Search(Selector):
 
     # Whether the search ends by itself, so that `k` is only a cap.
     _finds_own_size: ClassVar[bool] = False
+    _ranks_all: ClassVar[bool] = False
+    # Whether columns that the search had no use for make up a shortfall.
+    _fills_up: ClassVar[bool] = True
 
     @property
     def order_(self) -> Array:
@@ -33,16 +36,19 @@ class Search(Selector):
     def _plan(self, data: Data) -> tuple[list[int], int]:
         """The columns to start from, and how many to end with."""
         keep = column_mask(self.keep, "keep", data.columns, data.names).nonzero()[0].tolist()
-        return keep, data.columns if self._finds_own_size else self._size(data.columns, len(keep))
+        return keep, self._size(data.columns, len(keep)) if self._stops_at_k() else data.columns
 
-    def _record(self, data: Data, picks: list[int], gains: list[float], constant: Array) -> None:
+    def _stops_at_k(self) -> bool:
+        return not (self._finds_own_size or self._ranks_all)
+
+    def _record(self, data: Data, picks: Any, gains: Any, constant: Array) -> None:
         keep, size = self._plan(data)
         order = np.array(picks, np.intp)
-        if len(order) < size and not self._finds_own_size:
-            # The search had no use for the others.
-            rest = np.setdiff1d(np.argsort(constant, stable=True), order, assume_unique=True)
-            if self._cap(data.columns) != data.columns:
-                rest = np.setdiff1d(rest, data.identifiers, assume_unique=True)
+        if len(order) < size and self._fills_up and not self._finds_own_size:
+            is_left = np.ones(data.columns, bool)
+            is_left[data.identifiers] = self._cap(data.columns) == data.columns
+            is_left[order] = False
+            rest = np.r_[np.flatnonzero(is_left & ~constant), np.flatnonzero(is_left & constant)]
             order = np.r_[order, rest[: size - len(order)]]
         self._order, self.gains_ = order, np.pad(np.array(gains), (0, len(order) - len(gains)))
         self._searched = keep, size
@@ -56,7 +62,7 @@ class Search(Selector):
                 f"{type(self).__name__} picked {searched} columns, and k={self.k!r} asks for "
                 f"{size}; fit it again"
             )
-        mask = np.zeros(count, bool)
+        mask = np.full(count, self._cap(count) == count and not self._finds_own_size)
         mask[self.order_[:size]] = True
         return mask
 

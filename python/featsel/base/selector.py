@@ -17,7 +17,7 @@ from featsel.base.containers import as_container, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
 from featsel.base.report import Report
-from featsel.base.target import TASK, Labels, read_target
+from featsel.base.target import TASK, Labels, read_outputs, read_target
 from featsel.base.threads import Job, Threaded
 from featsel.base.types import Array, Table
 
@@ -54,6 +54,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     _takes_nan: ClassVar[bool] = False
     _takes_nominal: ClassVar[bool] = False
     _takes_numeric_target: ClassVar[bool] = False
+    _takes_several_outputs: ClassVar[bool] = False
 
     @abstractmethod
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
@@ -80,7 +81,10 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
             )
             if self.keep is not None:
                 column_mask(self.keep, "keep", data.columns, data.names)
-            target = read_target(y, sample_weight, data.rows, owner, self.task)
+            if self._takes_several_outputs and np.asarray(y).shape[1:] > (1,):
+                target: Any = read_outputs(y, sample_weight, data.rows, owner)
+            else:
+                target = read_target(y, sample_weight, data.rows, owner, self.task)
             if not (isinstance(target, Labels) or self._takes_numeric_target):
                 raise ValueError(
                     f"y is numeric (continuous), but {owner} needs classes. Select with a method "
@@ -103,12 +107,9 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         columns, X = self.get_support(indices=True), as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         job = Job(self.n_jobs)
-        selected = take_columns(X, columns, job)
-        if not self._takes_nan and all(selected.shape):
-            data = read_data(selected, job, type(self).__name__)
-            data.names = columns.astype(object) if data.names is None else data.names
-            data.require_finite()
-        return selected
+        if not self._takes_nan and all(X.shape):
+            read_data(X, job, type(self).__name__).require_finite()
+        return take_columns(X, columns, job)
 
     @property
     def ranking_(self) -> Array:

@@ -37,6 +37,10 @@ class Labels:
     def y(self) -> Array:
         return self.classes[self.class_of]
 
+    def signs(self, contrasts: list[int] | None = None) -> Array:
+        """Rows x contrasts: 1 in the class, and -1 in the rest."""
+        return np.where(self.class_of[:, None] == (contrasts or self.contrasts), 1.0, -1.0)
+
     def contrasts_of_pairs(self, owner: str) -> list[int]:
         """The contrasts that have two rows or more on each side. A weight of 2 is two rows."""
         rows = np.bincount(self.class_of, np.maximum(np.floor(self.weights), self.weights > 0))
@@ -141,6 +145,15 @@ def read_target(
                 "numeric y, task='regression'"
             )
     return labels
+
+
+def read_outputs(y: Any, sample_weight: Any, rows: int, owner: str) -> Numbers:
+    """A numeric target with a column for each output."""
+    columns = [
+        read_target(values, sample_weight, rows, owner, "regression") for values in np.asarray(y).T
+    ]
+    values = np.column_stack([column.values for column in columns if isinstance(column, Numbers)])
+    return Numbers(values, columns[0].weights)
 
 
 def read_labels(y: Any, rows: int, owner: str) -> Labels:

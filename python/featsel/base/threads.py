@@ -57,6 +57,11 @@ class Job:
         self._label = label
         self._bar: Any = None
 
+    def report(self, stage: str, done: int) -> None:
+        """For a loop in Python whose end is not known."""
+        if self.progress:
+            self.progress(stage, done, 0)
+
     def _show(self, stage: str, done: int, total: int) -> None:
         from tqdm.auto import tqdm
 

@@ -1,7 +1,19 @@
 """The classifiers of the papers."""
 
 from featsel.models.bias import Bias
+from featsel.models.kernel_ridge import KernelRidgeClassifier
+from featsel.models.lssvm import LSSVM
+from featsel.models.mlp import BayesianMLP
 from featsel.models.naive_bayes import NaiveBayes
+from featsel.models.radius_margin import RadiusMarginSVC
 from featsel.models.svc import KernelSVC
 
-__all__ = ["Bias", "KernelSVC", "NaiveBayes"]
+__all__ = [
+    "LSSVM",
+    "BayesianMLP",
+    "Bias",
+    "KernelRidgeClassifier",
+    "KernelSVC",
+    "NaiveBayes",
+    "RadiusMarginSVC",
+]

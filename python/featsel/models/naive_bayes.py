@@ -8,7 +8,7 @@ from scipy import special
 from featsel import _featsel
 from featsel.base.data import Data
 from featsel.base.estimator import estimator
-from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs
+from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs, probabilities
 from featsel.base.summary import Summary, summarize
 from featsel.base.target import Labels, read_labels
 from featsel.base.types import Array, Table
@@ -57,10 +57,7 @@ class NaiveBayes(Decider, Learner):
         return as_decisions(linear_outputs(data, self.coef_, self.intercept_))
 
     def predict_proba(self, X: Table) -> Array:
-        outputs = self.decision_function(X)
-        if outputs.ndim == 1:
-            outputs = np.column_stack([np.zeros_like(outputs), outputs])
-        return special.softmax(outputs, axis=1)
+        return probabilities(self.decision_function(X))
 
 
 def _two_values(data: Data, labels: Labels) -> tuple[float, float] | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg, optimize, sparse
 
+from featsel.base.kernels import solve_ridged
 from featsel.base.types import Array, Table
 
 MOST_STEPS = 100
@@ -38,7 +39,7 @@ def ridge_in_columns(X: Table) -> Ridge:
         gram, centre = rows.T @ rows, np.asarray(rows.mean(axis=0)).ravel()
         gram = gram.toarray() if sparse.issparse(gram) else gram  # Columns x columns, and few.
         gram -= len(targets) * np.outer(centre, centre)
-        weights = _solve(gram, shrinkage, rows.T @ (targets - targets.mean()))
+        weights = solve_ridged(gram, shrinkage, rows.T @ (targets - targets.mean()))
         intercept = targets.mean() - centre @ weights
         return Point(weights, weights, intercept, X @ weights + intercept)
 
@@ -48,20 +49,13 @@ def ridge_in_columns(X: Table) -> Ridge:
 def ridge_in_rows(kernel: Array) -> Ridge:
     def fit(active: Array, signs: Array, shrinkage: float) -> Point:
         sides = np.column_stack([signs[active], np.ones(active.sum())])
-        for_signs, for_ones = _solve(kernel[np.ix_(active, active)], shrinkage, sides).T
+        for_signs, for_ones = solve_ridged(kernel[np.ix_(active, active)], shrinkage, sides).T
         intercept, weights = for_signs.sum() / for_ones.sum(), np.zeros(len(signs))
         weights[active] = for_signs - intercept * for_ones
         metric = kernel @ weights
         return Point(weights, metric, intercept, metric + intercept)
 
     return fit
-
-
-def _solve(matrix: Array, shrinkage: float, sides: Array) -> Array:
-    # A shrinkage below the rounding of the diagonal would leave a singular matrix singular.
-    matrix.flat[:: len(matrix) + 1] += np.maximum(shrinkage, 1e-13 * matrix.diagonal())
-    factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
-    return linalg.cho_solve(factor, sides, check_finite=False)
 
 
 def newton(ridge: Ridge, signs: Array, shrinkage: float, tol: float) -> tuple[Point, int] | None:

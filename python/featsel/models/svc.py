@@ -89,7 +89,7 @@ class KernelSVC(Decider, Learner):
             # These kernels do not see a shift, which keeps large offsets from cancelling.
             shift = data.extent().mean * (linear or self.degree == 0)
             kernel = (0.0 if linear else float(self.coef0), int(self.degree), float(self.gamma))
-            signs = np.where(labels.class_of == np.c_[labels.contrasts], 1.0, -1.0)
+            signs = labels.signs().T
             narrow = data.columns <= min(NEWTON_COLUMNS, data.rows / 10)
             found = self._train_in_columns(data, signs, shift) if linear and narrow else None
             machines, weights = found or (self._train(data, labels, signs, shift, kernel), None)
@@ -121,19 +121,8 @@ class KernelSVC(Decider, Learner):
             data = self._new_data(X, job)
             if hasattr(self, "coef_"):
                 return as_decisions(linear_outputs(data, self.coef_, self.intercept_))
-            data, basis = data.by_rows(), self.support_vectors_
-            data.require_finite()
-            sums = _featsel.kernel_expansion(
-                job,
-                data.matrix,
-                _space(self._shift),
-                self._kernel,
-                matrix_parts(for_core(basis) if isinstance(basis, np.ndarray) else basis),
-                self.dual_coef_.ravel(),
-            )
-        if not np.isfinite(sums).all():
-            raise ValueError("the kernel overflows: X is far larger than the training data")
-        return as_decisions(sums.reshape(data.rows, -1) + self.intercept_)
+            machine = self.support_vectors_, self.dual_coef_, self.intercept_
+            return expansion(data, self._kernel, self._shift, *machine)
 
     def _may_use_newton(self) -> bool:
         return self.max_iter is None and self.shrinkage > 0
@@ -159,7 +148,7 @@ class KernelSVC(Decider, Learner):
     def _train(
         self, data: Data, labels: Labels, signs: Array, shift: Array, kernel: "_featsel.Kernel"
     ) -> list[Machine]:
-        problem = data.job, data.matrix, _space(shift), kernel
+        problem = data.job, data.matrix, kernel_space(shift), kernel
         rescue = self._may_use_newton() and data.rows <= NEWTON_ROWS
         # The first cap takes about as long as Newton's method would.
         cap = 1000 + data.rows**2 // 40 + 30 * data.rows if rescue else 10**6 + 1000 * data.rows
@@ -188,5 +177,25 @@ class KernelSVC(Decider, Learner):
         self.intercept_ = np.average(told, axis=1, weights=duals != 0)
 
 
-def _space(shift: Array) -> "_featsel.Space":
-    return shift, np.ones(len(shift))
+def kernel_space(shift: Array, scale: Array | None = None) -> "_featsel.Space":
+    return np.ascontiguousarray(shift), np.ones(len(shift)) if scale is None else scale
+
+
+def expansion(
+    data: Data,
+    kernel: "_featsel.Kernel",
+    shift: Array,
+    basis: Table,
+    duals: Array,
+    intercepts: Array | float,
+    scale: Array | None = None,
+) -> Array:
+    """The decisions of machines that sum a kernel over the rows of `basis`."""
+    data = data.by_rows()
+    data.require_finite()
+    rows = matrix_parts(for_core(basis) if isinstance(basis, np.ndarray) else basis)
+    space = kernel_space(shift, scale)
+    sums = _featsel.kernel_expansion(data.job, data.matrix, space, kernel, rows, duals.ravel())
+    if not np.isfinite(sums).all():
+        raise ValueError("the kernel overflows: X is far larger than the training data")
+    return as_decisions(sums.reshape(data.rows, -1) + intercepts)

@@ -1,0 +1,96 @@
+"""What the methods that hold a rows x rows matrix share."""
+
+import os
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+
+from featsel import _featsel
+from featsel.base.estimator import (
+    FLAG,
+    POSITIVE,
+    estimator,
+    one_of,
+    optional,
+    parameter,
+    real,
+    whole,
+)
+from featsel.base.types import Array
+
+LINEAR = (0.0, 1, 0.0)
+
+
+def require_memory(numbers: int, owner: str, way_out: str) -> None:
+    """Refuses before allocating, as the system may grant what it cannot back."""
+    known = hasattr(os, "sysconf")
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if known else 1 << 36
+    if 8 * numbers > memory:
+        raise MemoryError(
+            f"{owner} would need {numbers / 2**27:,.1f} GiB, and this machine has "
+            f"{memory / 2**30:.1f}; {way_out}"
+        )
+
+
+def require_kernel_memory(rows: int, owner: str) -> None:
+    """The kernel matrix, its factors and their temporaries make about six such matrices."""
+    way_out = "fit it on a sample of the rows, or use a linear method such as SVMRFE or L21"
+    require_memory(6 * rows**2, f"{owner} on {rows:,} rows", way_out)
+
+
+def kernel_values(
+    kernel: "_featsel.Kernel", products: Array, norms: tuple[Array, Array] | None = None
+) -> Array:
+    """From the rows' products, and their squared norms if those are not on the diagonal."""
+    if kernel == LINEAR:
+        return products
+    values, norms = products.copy(), norms or (products.diagonal().copy(),) * 2
+    _featsel.apply_kernel(kernel, values.ravel(), *norms)
+    if not np.isfinite(values).all():
+        raise ValueError("the kernel overflows; scale the data, or lower the degree")
+    return values
+
+
+def solve_ridged(matrix: Array, ridges: Array | float, sides: Array) -> Array:
+    """Solves with `ridges` added to the diagonal of a Gram matrix, which it overwrites."""
+    # A ridge below the rounding of the diagonal would leave a singular matrix singular.
+    matrix.flat[:: len(matrix) + 1] += np.maximum(ridges, 1e-13 * matrix.diagonal())
+    factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
+    return linalg.cho_solve(factor, sides, check_finite=False)
+
+
+def typical_gamma(products: Array) -> float:
+    """One over the mean squared distance between rows."""
+    return 1 / (2 * float(products.diagonal().mean() - products.mean()) or 1)
+
+
+def scale_parameter() -> Any:
+    return parameter(
+        FLAG, "Give each column unit variance. Columns are always centred.", default=True
+    )
+
+
+@estimator()
+class Kernelized:
+    kernel: str = parameter(
+        one_of("linear", "poly", "rbf"),
+        "x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).",
+        default="linear",
+    )
+    degree: int = parameter(whole(1), "Of the polynomial kernel.", default=3)
+    coef0: float = parameter(real(0), "Of the polynomial kernel.", default=1.0)
+    gamma: float | None = parameter(
+        optional(POSITIVE), "Of the Gaussian kernel. None sets it from the data.", default=None
+    )
+
+    def _kernels(
+        self, products: Array, factors: tuple[float, ...] = (1,)
+    ) -> list["_featsel.Kernel"]:
+        """The kernel; or, if gamma is open, one for each multiple of the typical gamma."""
+        if self.kernel != "rbf":
+            return [
+                LINEAR if self.kernel == "linear" else (float(self.coef0), int(self.degree), 0.0)
+            ]
+        gammas = [self.gamma] if self.gamma else [typical_gamma(products) * f for f in factors]
+        return [(0.0, 0, float(gamma)) for gamma in gammas]

@@ -1,0 +1,91 @@
+"""CLOP's kernel ridge classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.estimator import (
+    FLAG,
+    POSITIVE,
+    estimator,
+    list_of,
+    optional,
+    parameter,
+    real,
+    whole,
+)
+from featsel.base.kernels import require_kernel_memory
+from featsel.base.learner import Decider, Learner
+from featsel.base.target import read_labels
+from featsel.base.types import Array, Table
+from featsel.models.svc import expansion, kernel_space
+
+
+@estimator("featsel.models")
+class KernelRidgeClassifier(Decider, Learner):
+    """Kernel ridge regression on the labels as -1 and 1 (Guyon, 2005).
+
+    The kernel is `KernelSVC`'s, on X as it is given. There is no intercept but what `coef0`
+    supplies. With more than two classes, each is set against the rest.
+
+    Attributes
+    ----------
+    shrinkage_ : float
+        The candidate of least leave-one-out error.
+    loo_errors_ : array
+        The mean squared leave-one-out residual of each candidate.
+    dual_coef_ : array
+        A row for each machine.
+
+    Examples
+    --------
+    >>> from featsel.models import KernelRidgeClassifier
+    >>> KernelRidgeClassifier().fit([[-2], [-1], [1], [2]], [0, 0, 1, 1]).predict([[3]])
+    array([1])
+    """
+
+    coef0: float = parameter(real(0), "The polynomial's constant.", default=1.0, kw_only=False)
+    degree: int = parameter(whole(0), "The polynomial's degree.", default=1, kw_only=False)
+    gamma: float = parameter(real(0), "The Gaussian's factor.", default=0.0, kw_only=False)
+    shrinkage: Any = parameter(
+        optional(POSITIVE.otherwise(list_of("such floats", POSITIVE.accepts))),
+        "The ridge on the kernel's diagonal, or candidates for it. None tries the kernel's "
+        "largest eigenvalue times 1, 0.1, ... 1e-10.",
+        default=None,
+        kw_only=False,
+    )
+    balance: bool = parameter(
+        FLAG,
+        "Give each class the other's size as its target, so that they sum to 0.",
+        default=False,
+    )
+
+    def fit(self, X: Table, y: Any) -> Self:
+        kernel = float(self.coef0), int(self.degree), float(self.gamma)
+        with self._job() as job:
+            data = self._training_data(X, job).by_rows()
+            labels = read_labels(y, data.rows, data.owner)
+            require_kernel_memory(data.rows, data.owner)
+            shift = data.extent().mean * (self.degree == 0)
+            matrix = _featsel.kernel_matrix(job, data.matrix, kernel_space(shift), kernel)
+        values, vectors = np.linalg.eigh(matrix.reshape(data.rows, -1))
+        targets = labels.signs()
+        along = vectors.T @ (targets - self.balance * targets.mean(axis=0))
+        usual = (values[-1] or 1) * np.logspace(0, -10, 11)
+        candidates = usual if self.shrinkage is None else np.ravel(self.shrinkage)
+        inverses = 1 / (values.clip(0) + candidates[:, None])
+        duals = vectors @ (inverses[:, :, None] * along)
+        residuals = duals / (inverses @ (vectors**2).T)[:, :, None]
+        self.loo_errors_ = (residuals**2).mean(axis=(1, 2))
+        best = self.loo_errors_.argmin()
+        self.classes_, self.shrinkage_ = labels.classes, float(candidates[best])
+        self.dual_coef_ = duals[best].T.copy()
+        self._kernel, self._shift, self._basis = kernel, shift, data.values.copy()
+        self._record_columns(X)
+        return self
+
+    def decision_function(self, X: Table) -> Array:
+        with self._job() as job:
+            data = self._new_data(X, job)
+            return expansion(data, self._kernel, self._shift, self._basis, self.dual_coef_, 0)

@@ -1,0 +1,218 @@
+"""Recursive feature elimination."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.containers import matrix_parts
+from featsel.base.data import Data
+from featsel.base.estimator import (
+    FLAG,
+    POSITIVE,
+    Rule,
+    estimator,
+    one_of,
+    optional,
+    parameter,
+    real,
+    whole,
+)
+from featsel.base.kernels import (
+    LINEAR,
+    Kernelized,
+    kernel_values,
+    require_kernel_memory,
+    scale_parameter,
+)
+from featsel.base.scaled import Scaled, spread_of, standardized
+from featsel.base.search import Search
+from featsel.base.selector import Weighted
+from featsel.base.target import Labels
+from featsel.base.threads import Job
+from featsel.base.types import Array
+from featsel.models.dual import Duals, warn_unconverged
+from featsel.models.evidence import Spectrum
+from featsel.models.lssvm import regularization_parameter
+
+
+def step_parameter(default: float) -> Any:
+    fraction = Rule(
+        "a float between 0 and 1", lambda value: real().accepts(value) and 0 < value < 1
+    )
+    return parameter(
+        whole(1).otherwise(fraction).otherwise(one_of("halving")),
+        "What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's "
+        "schedule: to the next power of two, and then by halves.",
+        default=default,
+    )
+
+
+def schedule(step: Any, constant: Array, keep: list[int]) -> "_featsel.Schedule":
+    """Constant columns take no part, unless they are kept."""
+    taking_part = ~constant
+    taking_part[keep or [0] * bool(constant.all())] = True
+    sizes, least = [int(taking_part.sum())], max(1, len(keep))
+    while (size := sizes[-1]) > least:
+        if step == "halving":
+            sizes.append(max(least, 1 << ((size - 1).bit_length() - 1)))
+        else:
+            sizes.append(max(least, size - max(1, int(step if step >= 1 else step * size + 1e-9))))
+    return np.flatnonzero(taking_part).astype(np.uintp), keep, sizes
+
+
+@estimator()
+class Elimination(Kernelized, Search):
+    """Ranks every column, so `k` can be changed freely after `fit`."""
+
+    step: Any = step_parameter(0.1)
+
+    _ranks_all = True
+
+    def _rank(
+        self, data: Data, constant: Array, eliminate: Callable[[Any], "_featsel.Ranking"]
+    ) -> tuple[Array, Array]:
+        columns, keep, sizes = schedule(self.step, constant, self._plan(data)[0])
+        order, gains, first = eliminate((columns, keep, sizes))
+        self._record(data, order, gains, constant)
+        self.sizes_, scores = np.array(sizes), np.zeros(data.columns)
+        scores[columns] = first
+        return scores, constant
+
+    def _rank_by_kernel(
+        self, data: Data, Z: Scaled, constant: Array, train: Callable[[Array], Array]
+    ) -> tuple[Array, Array]:
+        """`train` turns a kernel matrix into the duals, machines x rows."""
+
+        def weigh(columns: Array) -> Array:
+            part = Z.take(columns)
+            products = part.row_products()
+            (kernel,) = self._kernels(products)
+            return _saliency(
+                data.job, part, products, kernel, train(kernel_values(kernel, products))
+            )
+
+        return self._rank(data, constant, lambda plan: _featsel.eliminate(data.job, weigh, plan))
+
+
+def _saliency(
+    job: Job, Z: Scaled, products: Array, kernel: "_featsel.Kernel", duals: Array
+) -> Array:
+    if kernel == LINEAR:
+        return (Z.transposed_times(duals.T) ** 2).sum(axis=1) / 2
+    support = np.flatnonzero(duals.any(axis=0))
+    duals, products = duals[:, support], products[np.ix_(support, support)]
+    pairs = products.ravel(), (duals.T @ duals).ravel()
+    return _featsel.saliency(job, matrix_parts(Z.values[support]), Z.means, kernel, pairs)
+
+
+@estimator("featsel")
+class SVMRFE(Weighted, Elimination):
+    """Recursive feature elimination with a support vector machine (Guyon et al., 2002).
+
+    Each round trains a squared-hinge SVM, from the last round's solution, and drops the columns
+    that matter least: by w^2 / 2, or with a kernel by how much its cost falls without them. With
+    more than two classes, each is set against the rest and the measures add.
+
+    Attributes
+    ----------
+    scores_, gains_ : array
+        Each column's measure in the first round; and along `order_`, in the round that dropped it.
+    sizes_ : array
+        The number of columns in each round.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import SVMRFE
+    >>> X = np.random.default_rng(0).normal(size=(100, 64))
+    >>> selector = SVMRFE(k=2, step=0.5).fit(X, X[:, 3] + X[:, 5] > 0)
+    >>> selector.get_support(indices=True), selector.sizes_
+    (array([3, 5]), array([64, 32, 16,  8,  4,  2,  1]))
+    """
+
+    C: float = parameter(POSITIVE, "The weight of the squared slacks.", default=1.0)
+    class_weight: str | None = parameter(
+        one_of("balanced", None),
+        "'balanced' gives every class the same total weight.",
+        default=None,
+    )
+    scale: bool = parameter(FLAG, "Centre each column, and divide it by its range.", default=True)
+    tol: float | None = parameter(
+        optional(POSITIVE),
+        "The error that may remain in the margins, which are 1. None solves small problems to "
+        "1e-6, and large linear ones to 0.01, which can reorder columns of nearly equal weight.",
+        default=None,
+    )
+    max_sweeps: int = parameter(whole(1), "A cap on the sweeps of a linear round.", default=5000)
+
+    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+        weights, carried = target.weights, target.weights > 0
+        data, class_of = data.take_rows(carried), target.class_of[carried]
+        if self.class_weight:
+            weights = weights * (target.sizes.mean() / target.sizes)[target.class_of]
+        spread = spread_of(data, weights[carried])
+        ridges, extent = 1 / (2 * self.C * weights[carried]), data.extent()
+        spans = np.where(
+            spread.constant, np.inf, extent.greatest - extent.least if self.scale else 1
+        )
+        mean, shift = spread.mean * self.scale, spread.shift * self.scale
+        advice = "lower C, or leave scale=True"
+        if self.kernel != "linear":
+            require_kernel_memory(data.rows, data.owner)
+            duals = Duals(data.job, replace(target, class_of=class_of).signs(), self.tol or 1e-7)
+            Z, ridge = Scaled.of(data, mean, 1 / spans), np.diag(ridges)
+            ranked = self._rank_by_kernel(
+                data, Z, spread.constant, lambda K: duals.solve(K + ridge)
+            )
+            if not duals.converged:
+                warn_unconverged(data.owner, advice)
+            return ranked
+
+        def eliminate(plan: Any) -> "_featsel.Ranking":
+            work = min(data.rows**2, extent.nonzeros.sum()) * len(plan[2])
+            ranking, converged = _featsel.eliminate_by_linear_svm(
+                data.job,
+                data.matrix,
+                ((shift, 1 / spans), (mean - shift) / spans),
+                (class_of, target.contrasts, ridges),
+                (self.tol or (1e-6 if work <= 3e6 else 1e-2), self.max_sweeps),
+                plan,
+            )
+            if not converged:
+                warn_unconverged(data.owner, f"{advice}, or raise max_sweeps")
+            return ranking
+
+        return self._rank(data, spread.constant, eliminate)
+
+
+@estimator("featsel")
+class LSSVMRFE(Elimination):
+    """Recursive feature elimination with a least-squares SVM (Lu et al., 2003).
+
+    As `SVMRFE`, but each round solves a linear system in the rows, so they should be few.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import LSSVMRFE
+    >>> X = np.random.default_rng(0).normal(size=(100, 10))
+    >>> selector = LSSVMRFE(k=2, kernel="poly", degree=2)
+    >>> selector.fit(X, X[:, 3] * X[:, 5] > 0).get_support(indices=True)
+    array([3, 5])
+    """
+
+    C: float | None = regularization_parameter()
+    scale: bool = scale_parameter()
+
+    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+        require_kernel_memory(data.rows, data.owner)
+        (Z, spread, _), signs = standardized(data, self.scale), target.signs()
+
+        def train(kernel: Array) -> Array:
+            spectrum = Spectrum(kernel, signs)
+            return spectrum.solve(1 / self.C if self.C else spectrum.best_ridge)[0].T
+
+        return self._rank_by_kernel(data, Z, spread.constant, train)

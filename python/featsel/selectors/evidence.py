@@ -1,0 +1,150 @@
+"""Selection by the Bayesian evidence of a least-squares SVM, and by the radius-margin bound."""
+
+from typing import Any
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.data import Data
+from featsel.base.estimator import estimator, one_of, parameter
+from featsel.base.kernels import Kernelized, kernel_values, require_kernel_memory, scale_parameter
+from featsel.base.ordering import best_of
+from featsel.base.ranker import Ranker
+from featsel.base.scaled import Scaled, standardized
+from featsel.base.search import Search
+from featsel.base.target import Labels
+from featsel.base.types import Array
+from featsel.models.evidence import SCAN, Spectrum
+from featsel.models.radius_margin import LearnsWidths
+from featsel.selectors.elimination import schedule, step_parameter
+
+
+@estimator("featsel")
+class EvidenceSearch(Kernelized, Search):
+    """The columns that give a least-squares SVM the greatest evidence (Van Gestel et al., 2002).
+
+    Forwards (Lu et al., 2003), it adds the best column until the evidence stops rising.
+    Backwards, it removes columns down to one and takes the best set on the way, and so sees
+    columns that matter only together. With a linear kernel a step updates one decomposition.
+    With another, each candidate needs its own, so filter wide data first.
+
+    Attributes
+    ----------
+    scores_ : array
+        The log evidence of each column alone with a linear kernel, over that of no column.
+    gains_ : array
+        Each pick's rise in log evidence.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import EvidenceSearch
+    >>> X = np.random.default_rng(0).normal(size=(100, 6))
+    >>> search = EvidenceSearch(direction="backward", kernel="poly", degree=2)
+    >>> search.fit(X, X[:, 3] * X[:, 5] > 0).get_support(indices=True)
+    array([3, 5])
+    """
+
+    direction: str = parameter(one_of("forward", "backward"), "Of the search.", default="forward")
+    step: Any = step_parameter(1)
+    scale: bool = scale_parameter()
+
+    _finds_own_size = True
+
+    def _stops_at_k(self) -> bool:
+        return self.direction == "forward"
+
+    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+        require_kernel_memory(data.rows, data.owner)
+        (Z, spread, _), signs = standardized(data, self.scale), target.signs()
+        nothing = Spectrum(np.zeros((data.rows, data.rows)), signs)
+        search = self._forward if self.direction == "forward" else self._backward
+        picks, gains = search(data, Z, signs, spread.constant)
+        self._record(data, picks, gains, spread.constant)
+        varied, scores = np.flatnonzero(~spread.constant), np.zeros(data.columns)
+        scores[varied] = _updated(nothing, Z.take(varied), 1) - nothing.evidence()
+        return scores.clip(0), spread.constant
+
+    def _evidence_of(self, products: Array, signs: Array) -> float:
+        kernels = self._kernels(products, (0.25, 1, 4))
+        return max(
+            Spectrum(kernel_values(kernel, products), signs).evidence() for kernel in kernels
+        )
+
+    def _changed(self, products: Array, signs: Array, candidates: Scaled, sign: int) -> Array:
+        """The evidence with each candidate added (1) or removed (-1)."""
+        if self.kernel == "linear":
+            return _updated(Spectrum(products, signs), candidates, sign)
+        columns = (
+            column for block in candidates.blocks() for column in candidates.take(block).dense().T
+        )
+        return np.array(
+            [self._evidence_of(products + sign * np.outer(x, x), signs) for x in columns]
+        )
+
+    def _forward(
+        self, data: Data, Z: Scaled, signs: Array, constant: Array
+    ) -> tuple[list[int], list[float]]:
+        keep, size = self._plan(data)
+        products, is_open = np.zeros((data.rows, data.rows)), ~constant
+        picks, evidences = list[int](), [self._evidence_of(products, signs)]
+        while len(picks) < len(keep) or (len(picks) < size and is_open.any()):
+            if len(picks) < len(keep):
+                pick = keep[len(picks)]
+            else:
+                left = np.flatnonzero(is_open)
+                pick = left[best_of(self._changed(products, signs, Z.take(left), 1), 1)[0]]
+            products = products + Z.take([pick]).row_products()
+            evidence = self._evidence_of(products, signs)
+            if len(picks) >= max(len(keep), 1) and evidence <= evidences[-1] + 1e-6:
+                break
+            picks.append(pick)
+            evidences.append(evidence)
+            is_open[pick] = False
+            data.job.report("selecting", len(picks))
+        return picks, np.diff(evidences).tolist()
+
+    def _backward(
+        self, data: Data, Z: Scaled, signs: Array, constant: Array
+    ) -> tuple[list[int], list[float]]:
+        path = {}
+
+        def weigh(columns: Array) -> Array:
+            part = Z.take(columns)
+            products = part.row_products()
+            path[len(columns)] = self._evidence_of(products, signs)
+            return path[len(columns)] - self._changed(products, signs, part, -1)
+
+        plan = schedule(self.step, constant, self._plan(data)[0])
+        order, gains, _ = _featsel.eliminate(data.job, weigh, plan)
+        best = max(sorted(path), key=path.__getitem__)
+        return order[:best].tolist(), gains[:best].tolist()
+
+
+def _updated(spectrum: Spectrum, candidates: Scaled, sign: int) -> Array:
+    width = 1 + (1 << 20) // (candidates.shape[0] + len(SCAN) * spectrum.targets.shape[1])
+    parts = (candidates.take(slice(at, at + width)) for at in range(0, candidates.shape[1], width))
+    return np.concatenate([[], *(spectrum.evidence_with(part.dense(), sign) for part in parts)])
+
+
+@estimator("featsel")
+class RadiusMargin(LearnsWidths, Ranker):
+    """Ranks by the width that the radius-margin bound gives each column (Chapelle et al., 2002).
+
+    `scores_` holds the gammas of a Gaussian SVM on the standardised columns; near 0 means unused.
+    `models.RadiusMarginSVC` predicts with them. A step costs rows squared times columns, so
+    filter wide data first.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import RadiusMargin
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (100, 8))
+    >>> RadiusMargin(k=2).fit(X, X[:, 3] * X[:, 5] > 0).get_support(indices=True)
+    array([3, 5])
+    """
+
+    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+        widths = self._learn_widths(data, target)
+        self.n_iter_ = widths.iterations
+        return widths.gammas, widths.gammas == 0

@@ -1,0 +1,64 @@
+"""Greedy forward least squares."""
+
+from typing import Any
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.data import Data
+from featsel.base.estimator import FLAG, estimator, parameter
+from featsel.base.scaled import spread_of
+from featsel.base.search import Search
+from featsel.base.selector import Weighted
+from featsel.base.target import Labels
+from featsel.base.types import Array
+
+
+@estimator("featsel")
+class GramSchmidt(Weighted, Search):
+    """Each pick explains most of what the earlier picks leave (Stoppiglia et al., 2003).
+
+    y may be classes, a quantity, or several quantities. `gains_` holds each pick's rise in R^2;
+    with several outputs or classes, in the sum of the squared canonical correlations. The search
+    stops short of `k` when y is explained, or when every column left is a combination of the picks.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import GramSchmidt
+    >>> X = np.random.default_rng(0).normal(size=(50, 200))
+    >>> GramSchmidt(k=5).fit(X, X[:, 7] - 2 * X[:, 90]).order_
+    array([90,  7])
+    """
+
+    center: bool = parameter(
+        FLAG, "Fit an intercept, without making sparse data dense. False is CLOP's.", default=True
+    )
+
+    _takes_numeric_target = _takes_several_outputs = True
+    _fills_up = False
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        carried = target.weights > 0
+        data, weights = data.take_rows(carried), target.weights[carried]
+        values = (target.signs() if isinstance(target, Labels) else np.c_[target.values])[carried]
+        spread = spread_of(data, weights)
+        norms = spread.squares if self.center else spread.squares + weights.sum() * spread.mean**2
+        columns = spread.shift * self.center, norms * ~spread.constant
+        rows = weights, _orthonormal(values, weights, self.center).ravel()
+        picks, gains, alone = _featsel.gram_schmidt(
+            data.job, data.matrix, columns, rows, bool(self.center), self._plan(data)
+        )
+        self._record(data, picks, gains, spread.constant)
+        return alone.clip(0), spread.constant
+
+
+def _orthonormal(values: Array, weights: Array, center: bool) -> Array:
+    """Rows that span the outputs, whatever their units."""
+    roots = np.sqrt(weights)[:, None]
+    # The second pass takes what a large offset leaves of the mean.
+    for _ in range(2 * center):
+        values = values - np.average(values, axis=0, weights=weights)
+    values = values * roots
+    vectors, sizes, _ = np.linalg.svd(values / np.linalg.norm(values, axis=0).clip(1e-300), False)
+    return (vectors[:, sizes > 1e-9] / roots).T

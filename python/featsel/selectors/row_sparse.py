@@ -1,0 +1,238 @@
+"""Regression with a penalty on the norm of each column's weights."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from featsel import _featsel
+from featsel.base.data import Data
+from featsel.base.estimator import POSITIVE, Rule, estimator, one_of, parameter, real, whole
+from featsel.base.kernels import (
+    require_kernel_memory,
+    require_memory,
+    scale_parameter,
+    solve_ridged,
+)
+from featsel.base.ranker import Ranker
+from featsel.base.scaled import Scaled, standardized
+from featsel.base.target import Labels
+from featsel.base.types import Array
+from featsel.models.dual import warn_unconverged
+
+
+def _norms(rows: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+
+
+@estimator()
+class RowSparse(Ranker):
+    """`scores_` holds the norms of the weights. Columns without weight follow by how near they
+    are to getting some."""
+
+    scale: bool = scale_parameter()
+
+    def _finish(self, weights: Array, pulls: Array, converged: bool) -> Array:
+        """A pull is the norm of a gradient over the penalty: at most 1 without weight."""
+        if not converged:
+            warn_unconverged(type(self).__name__, "raise max_iter or tol")
+        self.coef_, self._pulls = weights.T, pulls
+        return _norms(weights)
+
+    def _merit(self) -> Array:
+        return np.where(self.scores_ > 0, self.scores_, -1 / (1 + self._pulls))
+
+
+@estimator("featsel")
+class L21(RowSparse):
+    """Squared or logistic loss with an L2,1 penalty (Liu et al., 2009).
+
+    All classes, each as -1 and 1 against the rest, or all outputs of a numeric y share their
+    columns. There are intercepts. `min_score=0` keeps just the columns with weight; the others
+    are ranked by how near they are to getting some.
+
+    Attributes
+    ----------
+    coef_ : array
+        Outputs x columns, for the standardised columns. `scores_` holds each column's norm.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import L21
+    >>> X = np.random.default_rng(0).normal(size=(100, 50))
+    >>> L21(min_score=0, alpha=0.5).fit(X, X[:, :3].argmax(axis=1)).get_support(indices=True)
+    array([0, 1, 2])
+    """
+
+    loss: str = parameter(
+        one_of("squared", "logistic"), "Logistic needs classes.", default="squared"
+    )
+    alpha: float = parameter(
+        Rule("a float above 0, up to 1", lambda value: real(0, 1).accepts(value) and value > 0),
+        "The penalty, as a fraction of the least one that leaves no column.",
+        default=0.1,
+    )
+    tol: float = parameter(
+        POSITIVE, "The error that may remain in a gradient, over the penalty.", default=1e-4
+    )
+    max_iter: int = parameter(whole(1), "A cap on the rounds.", default=1000)
+
+    _takes_numeric_target = _takes_several_outputs = True
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        logistic, is_classes = self.loss == "logistic", isinstance(target, Labels)
+        if logistic and not is_classes:
+            raise ValueError("y is numeric (continuous), but loss='logistic' needs classes")
+        Z, spread, _ = standardized(data, self.scale)
+        Y = target.signs() if is_classes else np.c_[target.values]
+        loss = LogisticLoss(Y) if logistic else SquaredLoss(Y)
+        weights, penalty = np.zeros((data.columns, Y.shape[1])), 0.0
+        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+            slopes = Z.transposed_times(loss.residuals())
+            penalty = penalty or self.alpha * _norms(slopes).max() or 1.0
+            pulls, active = _norms(slopes) / penalty, np.flatnonzero(weights.any(axis=1))
+            errors = pulls - 1
+            errors[active] = _norms(
+                slopes[active] / penalty - weights[active] / _norms(weights[active])[:, None]
+            )
+            if converged := errors.max() <= self.tol:
+                break
+            # The working set: the columns with weight, and the worst of those that want some.
+            wanting = np.setdiff1d(
+                np.flatnonzero(errors > self.tol / 2), active, assume_unique=True
+            )
+            newcomers = wanting[
+                np.argsort(-errors[wanting].round(9), stable=True)[: 30 + len(active)]
+            ]
+            working = np.union1d(active, newcomers)
+            require_memory(2 * len(working) ** 2, data.owner, "raise alpha")
+            tolerance = penalty * max(0.3 * self.tol, 0.03 * min(errors.max(), 1))
+            weights[working] = loss.step(
+                data.job, Z.take(working), weights[working], penalty, tolerance
+            )
+        return self._finish(weights, pulls, converged), spread.constant
+
+
+class SquaredLoss:
+    def __init__(self, targets: Array) -> None:
+        self.targets, self.outputs = targets, np.tile(targets.mean(axis=0), (len(targets), 1))
+
+    def residuals(self) -> Array:
+        return self.targets - self.outputs
+
+    def curvatures(self) -> Array:
+        return np.ones(len(self.targets))
+
+    def value(self, outputs: Array) -> float:
+        return np.sum((self.targets - outputs) ** 2) / 2
+
+    def step(self, job: Any, Z: Scaled, weights: Array, penalty: float, tolerance: float) -> Array:
+        """Minimises a quadratic model, with the intercepts solved out, and moves towards that."""
+        curvatures, residuals = self.curvatures(), self.residuals()
+        total, sums = curvatures.sum(), Z.transposed_times(curvatures)
+        gram = Z.column_products(curvatures) - np.outer(sums, sums / total)
+        slopes = Z.transposed_times(residuals) - np.outer(sums / total, residuals.sum(axis=0))
+        goal = weights.T.copy()
+        _featsel.group_lasso(
+            job, gram.ravel(), goal.ravel(), slopes.T.flatten(), penalty, (tolerance, 1000)
+        )
+        change = goal.T - weights
+        moves = Z.times(change) + (residuals.sum(axis=0) - sums @ change) / total
+
+        def objective(size: float) -> float:
+            return (
+                self.value(self.outputs + size * moves)
+                + penalty * _norms(weights + size * change).sum()
+            )
+
+        before = objective(0) * (1 + 1e-14)
+        size = next((size for size in 0.5 ** np.arange(30) if objective(size) <= before), 0)
+        self.outputs += size * moves
+        return goal.T if size == 1 else weights + size * change
+
+
+class LogisticLoss(SquaredLoss):
+    def __init__(self, targets: Array) -> None:
+        super().__init__(targets)
+        self.outputs = special.logit((1 + self.outputs) / 2)
+
+    def residuals(self) -> Array:
+        return self.targets * special.expit(-self.targets * self.outputs)
+
+    def curvatures(self) -> Array:
+        """The outputs share one model, so a row takes its largest."""
+        return (special.expit(self.outputs) * special.expit(-self.outputs)).max(axis=1).clip(1e-6)
+
+    def value(self, outputs: Array) -> float:
+        return np.logaddexp(0, -self.targets * outputs).sum()
+
+
+@estimator("featsel")
+class RFS(RowSparse):
+    """Robust feature selection (Nie et al., 2010): the L2,1 norm of both errors and weights.
+
+    A row's error counts by its norm and not its square, so outliers weigh less. The targets are
+    the centred class indicators. Each round solves a system in the rows or the columns,
+    whichever are fewer.
+
+    Attributes
+    ----------
+    coef_ : array
+        Classes x columns, for the standardised columns. `scores_` holds each column's norm.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import RFS
+    >>> X = np.random.default_rng(0).normal(size=(200, 20))
+    >>> RFS(k=3).fit(X, X[:, :3].argmax(axis=1)).get_support(indices=True)
+    array([0, 1, 2])
+    """
+
+    gamma: float = parameter(POSITIVE, "The weight of the penalty.", default=1.0)
+    tol: float = parameter(
+        POSITIVE, "The relative fall of the objective at which to stop.", default=1e-6
+    )
+    max_iter: int = parameter(whole(1), "A cap on the rounds.", default=1000)
+
+    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+        require_kernel_memory(min(data.rows, data.columns), data.owner)
+        Z, spread, _ = standardized(data, self.scale)
+        Y = np.eye(len(target.classes))[target.class_of]
+        Y -= Y.mean(axis=0)
+        active = np.flatnonzero(~spread.constant | spread.constant.all())
+        part, sizes, errors, last = Z.take(active), np.ones(len(active)), np.ones(data.rows), np.inf
+        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+            duals = _reweighted(part.stretched(np.sqrt(sizes)), self.gamma * errors, Y)
+            fitted, pulls = (
+                sizes[:, None] * part.transposed_times(duals),
+                _norms(duals) * self.gamma,
+            )
+            found = _norms(fitted), errors * pulls
+            objective = self.gamma * found[0].sum() + found[1].sum()
+            if converged := abs(last - objective) <= self.tol * objective:
+                break
+            # Overshooting each multiplicative update nearly halves the rounds.
+            power, last = (1.8 if self.n_iter_ > 1 and objective < last else 1), objective
+            sizes, errors = sizes * (found[0] / sizes) ** power, (errors * pulls**power).clip(1e-9)
+            alive = sizes > 1e-7 * sizes.max()
+            if not alive.any():
+                converged = True
+                break
+            if self.n_iter_ < self.max_iter and alive.mean() < 0.9:
+                active, part, sizes = active[alive], part.take(alive), sizes[alive]
+            sizes = sizes.clip(1e-30)
+        weights = np.zeros((data.columns, Y.shape[1]))
+        weights[active] = fitted * (found[0] > 1e-7 * found[0].max())[:, None]
+        return self._finish(weights, _norms(Z.transposed_times(duals)), converged), spread.constant
+
+
+def _reweighted(Z: Scaled, ridges: Array, Y: Array) -> Array:
+    """(Z Z' + diag(ridges))^-1 Y, through the smaller side of Z."""
+    if Z.shape[0] <= Z.shape[1]:
+        return solve_ridged(Z.row_products(), ridges, Y)
+    weights = solve_ridged(
+        Z.column_products(1 / ridges), 1, Z.transposed_times(Y / ridges[:, None])
+    )
+    return (Y - Z.times(weights)) / ridges[:, None]
