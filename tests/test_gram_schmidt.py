@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from fastcan import FastCan
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -39,6 +40,17 @@ def test_picks_are_those_of_greedy_least_squares(seed, target, center, keep, con
     selector = GramSchmidt(12, center=center, keep=keep).fit(convert(X), y)
     assert selector.order_.tolist() == picks
     assert_allclose(selector.gains_, gains, atol=1e-10)
+
+
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_fastcan_picks_the_same(outputs):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 20)) @ rng.normal(size=(20, 500)) + rng.normal(size=(200, 500))
+    y = np.squeeze(X[:, :30] @ rng.normal(size=(30, outputs)))
+    assert (
+        GramSchmidt(40).fit(X, y).order_.tolist()
+        == FastCan(40, verbose=0).fit(X, y).indices_.tolist()
+    )
 
 
 def test_it_stops_when_the_rank_is_used_up():

@@ -203,6 +203,7 @@ class RFS(RowSparse):
         Y -= Y.mean(axis=0)
         active = np.flatnonzero(~spread.constant | spread.constant.all())
         part, sizes, errors, last = Z.take(active), np.ones(len(active)), np.ones(data.rows), np.inf
+        power, has_stalled = 1.0, False
         for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
             duals = _reweighted(part.stretched(np.sqrt(sizes)), self.gamma * errors, Y)
             fitted, pulls = (
@@ -211,10 +212,11 @@ class RFS(RowSparse):
             )
             found = _norms(fitted), errors * pulls
             objective = self.gamma * found[0].sum() + found[1].sum()
-            if converged := abs(last - objective) <= self.tol * objective:
+            if converged := last - objective <= self.tol * objective and power == 1:
                 break
-            # Overshooting each multiplicative update nearly halves the rounds.
-            power, last = (1.8 if self.n_iter_ > 1 and objective < last else 1), objective
+            # Overshooting each multiplicative update nearly halves the rounds, until it stalls.
+            has_stalled |= last - objective <= self.tol * objective
+            power, last = 1 if has_stalled or self.n_iter_ == 1 else 1.8, objective
             sizes, errors = sizes * (found[0] / sizes) ** power, (errors * pulls**power).clip(1e-9)
             alive = sizes > 1e-7 * sizes.max()
             if not alive.any():
