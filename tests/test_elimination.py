@@ -47,7 +47,7 @@ def test_kernel_rounds_rank_as_libsvms_cold_ones(name):
         model = SVC(kernel="precomputed", C=1e10, tol=1e-9).fit(K + np.eye(60) / 2, y)
         return np.bincount(model.support_, model.dual_coef_[0], 60)
 
-    selector = SVMRFE(kernel=name, degree=2, gamma=0.1, step=1).fit(X, y)
+    selector = SVMRFE(kernel=name, degree=2, coef0=1, gamma=0.1, step=1).fit(X, y)
     assert selector.order_.tolist() == slow.eliminate(
         (X - X.mean(0)) / np.ptp(X, axis=0), name, train
     )
@@ -58,7 +58,7 @@ def test_lssvm_rounds_follow_the_definition(name):
     X, y = thin(60, 12)
     expected = slow.eliminate(slow.standardized(X), name, lambda K: slow.lssvm(K, 2 * y - 1, 3)[0])
     assert (
-        LSSVMRFE(kernel=name, degree=2, gamma=0.1, C=3, step=1).fit(X, y).order_.tolist()
+        LSSVMRFE(kernel=name, degree=2, coef0=1, gamma=0.1, C=3, step=1).fit(X, y).order_.tolist()
         == expected
     )
 
@@ -109,3 +109,16 @@ def test_golubs_leukemia(shared):
     model = chain(SVMRFE(64), Standardize(), KernelSVC(shrinkage=0.5))
     model.fit(train.drop(columns="class"), train["class"])
     assert np.sum(model.predict(test.drop(columns="class")) != test["class"]) <= 4
+
+
+@pytest.mark.parametrize("cls", [SVMRFE, LSSVMRFE])
+def test_a_copy_of_a_kept_column_is_not_picked(cls):
+    X, y = basic(rows=600)
+    assert chosen(cls(2, keep=[1]), np.c_[X, -3 * X[:, 1]], y) == [1, 4]
+
+
+def test_a_weight_is_a_repeat_with_a_kernel():
+    X, y = basic()
+    weights = np.where(X[:, 0] > 0.5, 5, 1)
+    repeated = SVMRFE(kernel="rbf").fit(X.repeat(weights, axis=0), y.repeat(weights))
+    assert_allclose(SVMRFE(kernel="rbf").fit(X, y, weights).scores_, repeated.scores_, atol=1e-4)

@@ -26,7 +26,7 @@ def test_the_three_levels_and_the_posterior(name):
     (X, y), new = thin(50, 6), thin(20, 6, seed=1)[0]
     Z, new_Z, signs = slow.standardized(X), (new - X.mean(axis=0)) / X.std(axis=0), 2 * y - 1
     K, k = slow.kernel(name, Z), slow.kernel(name, new_Z, Z)
-    model = LSSVM(kernel=name, degree=2, gamma=0.1, equal_priors=True).fit(X, y)
+    model = LSSVM(kernel=name, degree=2, coef0=1, gamma=0.1, equal_priors=True).fit(X, y)
     assert_allclose([model.C_, model.log_evidence_], slow.evidence(K, signs), rtol=1e-3)
     duals, intercept = slow.lssvm(K, signs, model.C_)
     assert_allclose(model.latent_function(new)[:, 0], k @ duals + intercept, atol=1e-8)
@@ -83,7 +83,10 @@ def test_the_forward_search_follows_the_evidence(name):
         if max(tried.values()) <= best:
             break
         best, picks = max(tried.values()), [*picks, max(tried, key=tried.get)]
-    assert EvidenceSearch(kernel=name, degree=2).fit(X, y).order_.tolist() == picks
+    assert (
+        EvidenceSearch(column_cost=0, kernel=name, degree=2, coef0=1).fit(X, y).order_.tolist()
+        == picks
+    )
 
 
 def test_a_useless_column_does_not_win():
@@ -172,3 +175,16 @@ def test_the_networks_gradients_and_moderation():
     )
     evidence = -mlp._cost(weights, inputs, signs, alpha)[0] - np.linalg.slogdet(A / alpha)[1] / 2
     assert_allclose(model.log_evidence_, evidence, atol=1e-4)
+
+
+def test_the_forward_search_does_not_run_on_through_wide_noise():
+    X, y = np.random.default_rng(0).normal(size=(60, 500)), np.arange(60) % 2
+    assert len(chosen(EvidenceSearch(), X, y)) <= 2
+
+
+def test_the_default_polynomial_works_on_wide_data(challenge):
+    data = challenge("arcene")
+    assert (
+        LSSVM(kernel="poly").fit(data.X_train, data.y_train).score(data.X_valid, data.y_valid)
+        > 0.75
+    )

@@ -21,9 +21,9 @@ def test_squared_l21_is_the_multi_task_lasso(shape):
     X, y = thin(*shape)
     Z, Y = standardized(X), 2 * np.eye(3)[y] - 1
     lasso = MultiTaskLasso(0.3 * norms(Z.T @ Y).max() / len(y), tol=1e-12, max_iter=10**5).fit(Z, Y)
-    for target in (y, Y / 1.0):
-        selector = L21(alpha=0.3, tol=1e-8).fit(sparse.csr_array(X), target)
-        assert_allclose(selector.coef_, lasso.coef_, atol=1e-6)
+    assert_allclose(
+        L21(alpha=0.3, tol=1e-8).fit(sparse.csr_array(X), y).coef_, lasso.coef_, atol=1e-6
+    )
     assert not chosen(L21(alpha=1, min_score=0), X, y)
     assert L21(alpha=1).fit(X, y).order_.tolist() == np.argsort(-norms(Z.T @ Y)).tolist()
 
@@ -88,3 +88,8 @@ def test_stepwise_under_separation_and_collinearity():
     copies = np.c_[X, 2 * X[:, 1]]
     assert chosen(StepwiseLogistic(), copies, y) == chosen(StepwiseLogistic(), X, y)
     assert 4 in chosen(StepwiseLogistic(keep=[1, 6]), copies, y)
+
+
+def test_l21_ignores_the_units_of_its_outputs():
+    X = np.random.default_rng(0).normal(size=(200, 8))
+    assert chosen(L21(min_score=0), X, X[:, [2, 5]] * [1000, 1]) == [2, 5]

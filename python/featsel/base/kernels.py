@@ -60,9 +60,12 @@ def solve_ridged(matrix: Array, ridges: Array | float, sides: Array) -> Array:
     return linalg.cho_solve(factor, sides, check_finite=False)
 
 
-def typical_gamma(products: Array) -> float:
+def typical_gamma(products: Array, weights: Array | None = None) -> float:
     """One over the mean squared distance between rows."""
-    return 1 / (2 * float(products.diagonal().mean() - products.mean()) or 1)
+    shares = (
+        np.full(len(products), 1 / len(products)) if weights is None else weights / weights.sum()
+    )
+    return 1 / (2 * float(products.diagonal() @ shares - shares @ products @ shares) or 1)
 
 
 def scale_parameter() -> Any:
@@ -79,18 +82,26 @@ class Kernelized:
         default="linear",
     )
     degree: int = parameter(whole(1), "Of the polynomial kernel.", default=3)
-    coef0: float = parameter(real(0), "Of the polynomial kernel.", default=1.0)
+    coef0: float | None = parameter(
+        optional(real(0)),
+        "Of the polynomial kernel. None is the rows' mean squared distance from their centre, so "
+        "that the highest power does not drown the others on wide data.",
+        default=None,
+    )
     gamma: float | None = parameter(
         optional(POSITIVE), "Of the Gaussian kernel. None sets it from the data.", default=None
     )
 
     def _kernels(
-        self, products: Array, factors: tuple[float, ...] = (1,)
+        self, products: Array, factors: tuple[float, ...] = (1,), weights: Array | None = None
     ) -> list["_featsel.Kernel"]:
         """The kernel; or, if gamma is open, one for each multiple of the typical gamma."""
-        if self.kernel != "rbf":
+        if self.kernel == "linear":
+            return [LINEAR]
+        typical = typical_gamma(products, weights)
+        if self.kernel == "poly":
             return [
-                LINEAR if self.kernel == "linear" else (float(self.coef0), int(self.degree), 0.0)
+                (0.5 / typical if self.coef0 is None else float(self.coef0), int(self.degree), 0.0)
             ]
-        gammas = [self.gamma] if self.gamma else [typical_gamma(products) * f for f in factors]
+        gammas = [self.gamma] if self.gamma else [typical * factor for factor in factors]
         return [(0.0, 0, float(gamma)) for gamma in gammas]

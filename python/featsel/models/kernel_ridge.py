@@ -19,14 +19,15 @@ from featsel.base.kernels import require_kernel_memory
 from featsel.base.learner import Decider, Learner
 from featsel.base.target import read_labels
 from featsel.base.types import Array, Table
-from featsel.models.svc import expansion, kernel_space
+from featsel.models.svc import clop_kernel, expansion, kernel_space
 
 
 @estimator("featsel.models")
 class KernelRidgeClassifier(Decider, Learner):
     """Kernel ridge regression on the labels as -1 and 1 (Guyon, 2005).
 
-    The kernel is `KernelSVC`'s, on X as it is given. There is no intercept but what `coef0`
+    The kernel is `KernelSVC`'s, on X as it is given, so put `Standardize` or `Normalize` first.
+    There is no intercept but what `coef0`
     supplies. With more than two classes, each is set against the rest.
 
     Attributes
@@ -62,9 +63,8 @@ class KernelRidgeClassifier(Decider, Learner):
     )
 
     def fit(self, X: Table, y: Any) -> Self:
-        kernel = float(self.coef0), int(self.degree), float(self.gamma)
         with self._job() as job:
-            data = self._training_data(X, job).by_rows()
+            data, kernel = self._training_data(X, job).by_rows(), clop_kernel(self)
             labels = read_labels(y, data.rows, data.owner)
             require_kernel_memory(data.rows, data.owner)
             shift = data.extent().mean * (self.degree == 0)

@@ -11,6 +11,7 @@ from featsel import _featsel
 from featsel.base.containers import for_core, matrix_parts
 from featsel.base.data import Data
 from featsel.base.estimator import POSITIVE, estimator, optional, parameter, real, whole
+from featsel.base.kernels import LINEAR
 from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs
 from featsel.base.target import Labels, read_labels
 from featsel.base.types import Array, Table
@@ -83,12 +84,10 @@ class KernelSVC(Decider, Learner):
         with self._job() as job:
             data = self._training_data(X, job).by_rows()
             labels = read_labels(y, data.rows, data.owner)
-            if self.degree == 0 and self.gamma == 0:
-                raise ValueError("degree=0 with gamma=0 makes the kernel a constant; set one")
             linear = self.degree == 1 and self.gamma == 0
             # These kernels do not see a shift, which keeps large offsets from cancelling.
             shift = data.extent().mean * (linear or self.degree == 0)
-            kernel = (0.0 if linear else float(self.coef0), int(self.degree), float(self.gamma))
+            kernel = LINEAR if linear else clop_kernel(self)
             signs = labels.signs().T
             narrow = data.columns <= min(NEWTON_COLUMNS, data.rows / 10)
             found = self._train_in_columns(data, signs, shift) if linear and narrow else None
@@ -175,6 +174,12 @@ class KernelSVC(Decider, Learner):
         # The solver's intercept is for shifted rows. Each support vector tells the true one.
         told = signs - self.shrinkage * duals - (vectors @ self.coef_.T).T
         self.intercept_ = np.average(told, axis=1, weights=duals != 0)
+
+
+def clop_kernel(model: Any) -> "_featsel.Kernel":
+    if model.degree == 0 and model.gamma == 0:
+        raise ValueError("degree=0 with gamma=0 makes the kernel a constant; set one")
+    return float(model.coef0), int(model.degree), float(model.gamma)
 
 
 def kernel_space(shift: Array, scale: Array | None = None) -> "_featsel.Space":

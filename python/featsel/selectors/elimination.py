@@ -50,9 +50,14 @@ def step_parameter(default: float) -> Any:
     )
 
 
-def schedule(step: Any, constant: Array, keep: list[int]) -> "_featsel.Schedule":
-    """Constant columns take no part, unless they are kept."""
+def schedule(step: Any, data: Data, constant: Array, keep: list[int]) -> "_featsel.Schedule":
+    """Constants and copies of kept columns take no part, unless they are kept themselves."""
     taking_part = ~constant
+    if keep:
+        Z = standardized(data)[0]
+        for column in keep:
+            correlations = Z.transposed_times(Z.take([column]).dense()[:, 0]) / data.rows
+            taking_part &= np.abs(correlations) < 1 - 1e-9
     taking_part[keep or [0] * bool(constant.all())] = True
     sizes, least = [int(taking_part.sum())], max(1, len(keep))
     while (size := sizes[-1]) > least:
@@ -74,7 +79,7 @@ class Elimination(Kernelized, Search):
     def _rank(
         self, data: Data, constant: Array, eliminate: Callable[[Any], "_featsel.Ranking"]
     ) -> tuple[Array, Array]:
-        columns, keep, sizes = schedule(self.step, constant, self._plan(data)[0])
+        columns, keep, sizes = schedule(self.step, data, constant, self._plan(data)[0])
         order, gains, first = eliminate((columns, keep, sizes))
         self._record(data, order, gains, constant)
         self.sizes_, scores = np.array(sizes), np.zeros(data.columns)
@@ -82,14 +87,19 @@ class Elimination(Kernelized, Search):
         return scores, constant
 
     def _rank_by_kernel(
-        self, data: Data, Z: Scaled, constant: Array, train: Callable[[Array], Array]
+        self,
+        data: Data,
+        Z: Scaled,
+        constant: Array,
+        train: Callable[[Array], Array],
+        weights: Array | None = None,
     ) -> tuple[Array, Array]:
         """`train` turns a kernel matrix into the duals, machines x rows."""
 
         def weigh(columns: Array) -> Array:
             part = Z.take(columns)
             products = part.row_products()
-            (kernel,) = self._kernels(products)
+            (kernel,) = self._kernels(products, weights=weights)
             return _saliency(
                 data.job, part, products, kernel, train(kernel_values(kernel, products))
             )
@@ -165,7 +175,7 @@ class SVMRFE(Weighted, Elimination):
             duals = Duals(data.job, replace(target, class_of=class_of).signs(), self.tol or 1e-7)
             Z, ridge = Scaled.of(data, mean, 1 / spans), np.diag(ridges)
             ranked = self._rank_by_kernel(
-                data, Z, spread.constant, lambda K: duals.solve(K + ridge)
+                data, Z, spread.constant, lambda K: duals.solve(K + ridge), weights[carried]
             )
             if not duals.converged:
                 warn_unconverged(data.owner, advice)

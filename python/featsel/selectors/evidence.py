@@ -6,7 +6,7 @@ import numpy as np
 
 from featsel import _featsel
 from featsel.base.data import Data
-from featsel.base.estimator import estimator, one_of, parameter
+from featsel.base.estimator import estimator, one_of, optional, parameter, real
 from featsel.base.kernels import Kernelized, kernel_values, require_kernel_memory, scale_parameter
 from featsel.base.ordering import best_of
 from featsel.base.ranker import Ranker
@@ -25,8 +25,9 @@ class EvidenceSearch(Kernelized, Search):
 
     Forwards (Lu et al., 2003), it adds the best column until the evidence stops rising.
     Backwards, it removes columns down to one and takes the best set on the way, and so sees
-    columns that matter only together. With a linear kernel a step updates one decomposition.
-    With another, each candidate needs its own, so filter wide data first.
+    columns that matter only together, given a nonlinear kernel.
+    With a linear kernel all candidates share one
+    decomposition. With another, each needs its own, so filter wide data first.
 
     Attributes
     ----------
@@ -47,6 +48,12 @@ class EvidenceSearch(Kernelized, Search):
 
     direction: str = parameter(one_of("forward", "backward"), "Of the search.", default="forward")
     step: Any = step_parameter(1)
+    column_cost: float | None = parameter(
+        optional(real(0)),
+        "The log evidence that each column must add. None is the logarithm of the number of "
+        "columns, which allows for the best of many being noise. 0 is the papers' rule.",
+        default=None,
+    )
     scale: bool = scale_parameter()
 
     _finds_own_size = True
@@ -64,6 +71,9 @@ class EvidenceSearch(Kernelized, Search):
         varied, scores = np.flatnonzero(~spread.constant), np.zeros(data.columns)
         scores[varied] = _updated(nothing, Z.take(varied), 1) - nothing.evidence()
         return scores.clip(0), spread.constant
+
+    def _cost(self, data: Data) -> float:
+        return np.log(data.columns) if self.column_cost is None else self.column_cost
 
     def _evidence_of(self, products: Array, signs: Array) -> float:
         kernels = self._kernels(products, (0.25, 1, 4))
@@ -96,7 +106,10 @@ class EvidenceSearch(Kernelized, Search):
                 pick = left[best_of(self._changed(products, signs, Z.take(left), 1), 1)[0]]
             products = products + Z.take([pick]).row_products()
             evidence = self._evidence_of(products, signs)
-            if len(picks) >= max(len(keep), 1) and evidence <= evidences[-1] + 1e-6:
+            if (
+                len(picks) >= max(len(keep), 1)
+                and evidence <= evidences[-1] + self._cost(data) + 1e-6
+            ):
                 break
             picks.append(pick)
             evidences.append(evidence)
@@ -115,9 +128,10 @@ class EvidenceSearch(Kernelized, Search):
             path[len(columns)] = self._evidence_of(products, signs)
             return path[len(columns)] - self._changed(products, signs, part, -1)
 
-        plan = schedule(self.step, constant, self._plan(data)[0])
+        plan = schedule(self.step, data, constant, self._plan(data)[0])
         order, gains, _ = _featsel.eliminate(data.job, weigh, plan)
-        best = max(sorted(path), key=path.__getitem__)
+        best = max(sorted(path), key=lambda size: path[size] - size * self._cost(data))
+        best *= bool(plan[1]) or not constant.all()
         return order[:best].tolist(), gains[:best].tolist()
 
 

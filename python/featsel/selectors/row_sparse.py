@@ -54,7 +54,8 @@ class L21(RowSparse):
     Attributes
     ----------
     coef_ : array
-        Outputs x columns, for the standardised columns. `scores_` holds each column's norm.
+        Outputs x columns, for standardised columns and numeric outputs.
+        `scores_` holds each column's norm.
 
     Examples
     --------
@@ -86,6 +87,7 @@ class L21(RowSparse):
             raise ValueError("y is numeric (continuous), but loss='logistic' needs classes")
         Z, spread, _ = standardized(data, self.scale)
         Y = target.signs() if is_classes else np.c_[target.values]
+        Y = Y / Y.std(axis=0) if self.scale and not is_classes else Y
         loss = LogisticLoss(Y) if logistic else SquaredLoss(Y)
         weights, penalty = np.zeros((data.columns, Y.shape[1])), 0.0
         for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
