@@ -1,10 +1,12 @@
 """Peers in R and Java. Each reports its own time, without start-up or the transfer of the data."""
 
+import multiprocessing
 import os
 import shutil
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -63,38 +65,44 @@ def weka(evaluator):
     """Scores from InfoGainAttributeEval, or the subset that best-first search finds."""
 
     def run(X, y):
-        jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
-        try:
-            import jpype
-        except ImportError:
-            jpype = None
-        if not (jpype and jar.exists()):
-            raise Absent("apt install weka; pip install jpype1")
-        if not jpype.isJVMStarted():
-            jpype.startJVM("-Xmx8g", classpath=[str(jar)])
-        core, selection = jpype.JPackage("weka").core, jpype.JPackage("weka").attributeSelection
-        classes, y = np.unique(y, return_inverse=True)
-        labels, attributes = core.FastVector(), core.FastVector()
-        for label in classes:
-            labels.addElement(str(label))
-        for column in range(X.shape[1]):
-            attributes.addElement(core.Attribute(f"x{column}"))
-        attributes.addElement(core.Attribute("class", labels))
-        data = core.Instances("input", attributes, len(y))
-        data.setClassIndex(X.shape[1])
-        for row in np.c_[dense(X), y].astype(float):
-            data.add(core.Instance(1.0, jpype.JArray(jpype.JDouble)(row)))
-
-        times = []
-        while sum(times) < (20 if len(times) < 2 else 3):
-            start, judge = time.perf_counter(), getattr(selection, evaluator)()
-            judge.buildEvaluator(data)
-            if evaluator == "InfoGainAttributeEval":
-                answer = [judge.evaluateAttribute(column) for column in range(X.shape[1])]
-            else:
-                answer = judge.postProcess(selection.BestFirst().search(judge, data))
-            times.append(time.perf_counter() - start)
-        # The first call includes compilation, so it counts only if it was too slow to repeat.
-        return Measured(np.array(answer), np.median(times[1:] or times))
+        # In a process of its own, as LAPACK can overflow the stack that a JVM leaves it.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            return pool.submit(_in_jvm, evaluator, X, y).result()
 
     return run
+
+
+def _in_jvm(evaluator, X, y):
+    jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+    try:
+        import jpype
+    except ImportError:
+        jpype = None
+    if not (jpype and jar.exists()):
+        raise Absent("apt install weka; pip install jpype1")
+    if not jpype.isJVMStarted():
+        jpype.startJVM("-Xmx8g", classpath=[str(jar)])
+    core, selection = jpype.JPackage("weka").core, jpype.JPackage("weka").attributeSelection
+    classes, y = np.unique(y, return_inverse=True)
+    labels, attributes = core.FastVector(), core.FastVector()
+    for label in classes:
+        labels.addElement(str(label))
+    for column in range(X.shape[1]):
+        attributes.addElement(core.Attribute(f"x{column}"))
+    attributes.addElement(core.Attribute("class", labels))
+    data = core.Instances("input", attributes, len(y))
+    data.setClassIndex(X.shape[1])
+    for row in np.c_[dense(X), y].astype(float):
+        data.add(core.Instance(1.0, jpype.JArray(jpype.JDouble)(row)))
+
+    times = []
+    while sum(times) < (20 if len(times) < 2 else 3):
+        start, judge = time.perf_counter(), getattr(selection, evaluator)()
+        judge.buildEvaluator(data)
+        if evaluator == "InfoGainAttributeEval":
+            answer = [judge.evaluateAttribute(column) for column in range(X.shape[1])]
+        else:
+            answer = judge.postProcess(selection.BestFirst().search(judge, data))
+        times.append(time.perf_counter() - start)
+    # The first call includes compilation, so it counts only if it was too slow to repeat.
+    return Measured(np.array(answer), np.median(times[1:] or times))
