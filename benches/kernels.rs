@@ -117,7 +117,7 @@ fn information(criterion: &mut Criterion) {
     on_matrices(criterion, "jmi", |ctx, input| {
         drive(
             ctx,
-            Greedy::new(&table(ctx, input, Method::Quantile), information::Criterion::Jmi),
+            &mut Greedy::new(&table(ctx, input, Method::Quantile), information::Criterion::Jmi),
             &[],
             20,
         )

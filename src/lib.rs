@@ -5,6 +5,7 @@ pub mod codes;
 pub mod elimination;
 pub mod error;
 pub mod exec;
+pub mod forest;
 pub mod information;
 pub mod linear;
 pub mod matrix;
@@ -13,6 +14,7 @@ pub mod search;
 pub mod summary;
 pub mod svm;
 pub mod text;
+pub mod watermelon;
 
 #[cfg(feature = "python")]
 mod python;

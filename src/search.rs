@@ -20,7 +20,7 @@ pub trait Search {
 /// Takes the columns of `keep`, and then the search's own until there are `size` or it ends.
 pub fn drive(
     ctx: &Context,
-    mut search: impl Search,
+    search: &mut impl Search,
     keep: &[usize],
     size: usize,
 ) -> Result<Vec<Pick>> {

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 
-use crate::matrix::{Indices, Major, Matrix, Pattern, Values};
+use crate::matrix::{Indices, Major, Matrix, Norm, Pattern, Values};
 
 pub struct Sample {
     pub class_of: Vec<u32>,
@@ -38,11 +38,12 @@ impl Sample {
         self.by_rows[row * self.shape.1 + column]
     }
 
-    pub fn distance(&self, a: usize, b: usize) -> f64 {
-        (0..self.shape.1)
-            .map(|column| (self.at(a, column) - self.at(b, column)).powi(2))
-            .sum::<f64>()
-            .sqrt()
+    pub fn distance(&self, norm: Norm, a: usize, b: usize) -> f64 {
+        let gaps = (0..self.shape.1).map(|column| (self.at(a, column) - self.at(b, column)).abs());
+        match norm {
+            Norm::Euclidean => gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
+            Norm::Manhattan => gaps.sum(),
+        }
     }
 
     /// C order, Fortran order, CSR and CSC.

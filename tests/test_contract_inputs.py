@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_diabetes
 
-from featsel import TP, StepwiseLogistic
+from featsel import SURF, TP, ForestImportance, MultiSURF, ReliefF, StepwiseLogistic, TuRF
 from support import (
     basic,
     chosen,
@@ -98,7 +98,10 @@ def test_nan_names_the_column_and_a_way_out(cls):
 def test_columns_that_are_nearly_all_missing_do_not_win(cls):
     X, y = basic(cls)
     empty, two_rows, one_class = np.full((3, 60), np.nan)
-    two_rows[:2], one_class[::2] = [1, 9], np.arange(30)
+    two_rows[:2] = [1, 9]
+    # These see gaps too, and gaps that follow the class are signal.
+    if cls not in (ReliefF, SURF, MultiSURF, TuRF, ForestImportance):
+        one_class[::2] = np.arange(30)
     assert finds_the_signal(cls(2), np.c_[X, empty, two_rows, one_class], y)
 
 
@@ -208,7 +211,9 @@ def test_a_nominal_column_wins_whatever_its_coding(cls):
     level, others, y = nominal_problem()
     words = np.array([*"vwxyz"])[level]
     expected = cls(1, categorical=[3]).fit(np.c_[others, level], y)
-    assert expected.get_support(indices=True).tolist() == [3]
+    # Among so few columns a row's nearest all share its level, so ReliefF sees no difference.
+    noise = np.random.default_rng(1).normal(size=(600, 30 if cls in (ReliefF, TuRF) else 0))
+    assert chosen(cls(1, categorical=[3]), np.c_[others, level, noise], y) == [3]
     frame = pd.DataFrame(others, columns=[*"abc"])
     for selector, X in (
         (

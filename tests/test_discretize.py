@@ -32,6 +32,11 @@ def test_values_that_differ_in_their_last_bit_are_told_apart():
     assert_array_equal(column(1 + steps * np.finfo(float).eps, bins=4), steps // 50)
 
 
+@pytest.mark.parametrize("bins", [11, 255])
+def test_many_bins(bins):
+    assert_array_equal(column(np.arange(4 * bins), bins=bins), np.arange(4 * bins) // 4)
+
+
 def test_uniform_bins():
     x = np.r_[-2, np.random.default_rng(0).uniform(-2, 6, 100), 6]
     assert_allclose(Discretize(("uniform", 4)).fit(np.c_[x]).cuts_[0], [0, 2, 4])

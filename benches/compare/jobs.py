@@ -15,13 +15,19 @@ from featsel import (
     MRMR,
     RFS,
     S2N,
+    SURF,
     SVMRFE,
     Chi2,
     Consistency,
+    ForestImportance,
     FTest,
     GramSchmidt,
     InfoGain,
+    MultiSURF,
     Relief,
+    ReliefF,
+    TuRF,
+    Watermelon,
 )
 from featsel.models import KernelSVC
 
@@ -78,6 +84,7 @@ def kernel_svc(data, model, **peer_parameters):
     ]
 
 
+FOREST = ForestImportance(20, n_estimators=100)
 JOBS = [
     # S2N is not the F statistic, so its agreement only shows how alike they are.
     *selectors(S2N(0.02), "f_classif", peers.f_classif, "gisette dorothea large"),
@@ -95,6 +102,47 @@ JOBS = [
         "numpy on BLAS",
         peers.numpy_relief,
         "gisette dorothea arcene dexter madelon text real real-narrow tiny",
+    ),
+    *selectors(
+        ReliefF(0.02),
+        "fast-select",
+        peers.fast_select("ReliefF", n_neighbors=10),
+        "madelon gisette dorothea arcene dexter real real-20-classes real-narrow tiny",
+    ),
+    *selectors(
+        MultiSURF(0.02),
+        "fast-select",
+        peers.fast_select("MultiSURF"),
+        "madelon gisette dorothea arcene real real-narrow tiny",
+    ),
+    *selectors(SURF(0.02), "fast-select", peers.fast_select("SURF"), "madelon"),
+    *selectors(
+        TuRF(0.02),
+        "one ReliefF of fast-select",
+        peers.fast_select("ReliefF", n_neighbors=10),
+        "madelon",
+    ),
+    *selectors(ReliefF(100, n_samples=1000), "one f_classif", peers.f_classif, "large tall"),
+    *selectors(
+        Watermelon(50), "its authors' package", outside.watermelon, "madelon tiny", same_set
+    ),
+    *selectors(
+        Watermelon(50),
+        "one f_classif",
+        peers.f_classif,
+        "dorothea gisette real real-20-classes large",
+    ),
+    *selectors(
+        FOREST,
+        "pyfru",
+        outside.pyfru,
+        "madelon gisette arcene real real-20-classes real-narrow tiny",
+    ),
+    *selectors(
+        FOREST,
+        "scikit-learn, the fit alone",
+        peers.forest,
+        "madelon gisette dorothea text real real-20-classes",
     ),
     *praznik(MRMR(100), "madelon gisette dorothea arcene real"),
     *praznik(JMI(100), "madelon gisette dorothea arcene real"),

@@ -1,9 +1,10 @@
-"""Peers in R and Java. Each reports its own time, without start-up or the transfer of the data."""
+"""Peers in other programs. Each reports its own time, without start-up or the transfer of data."""
 
 import multiprocessing
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -31,6 +32,54 @@ while (sum(times) < 2) {
 }
 cat(median(times), picks - 1)
 """
+
+
+WATERMELON = """
+from watermelon.watermelon import watermelon
+Z = (X - X.mean(axis=0)) / X.std(axis=0)
+call = lambda: watermelon().watermelon(Z, y, n_select=50, threshold_nmi=0.5, verbose=False)[0]
+"""
+
+PYFRU = """
+import pandas, pyfru
+frame, labels = pandas.DataFrame(X).add_prefix("x"), pandas.Series(y.astype(str), dtype="category")
+def call():
+    forest = pyfru.RandomForestClassifier(100, save_forest=False, calculate_importance=True, seed=0)
+    forest.fit(frame, labels)
+    return forest.importance()
+"""
+
+TIMED = """
+import sys, time, numpy as np
+X, y = np.load(sys.argv[1]).values()
+{setup}
+times = []
+while sum(times) < 2:
+    start = time.perf_counter(); answer = call(); times.append(time.perf_counter() - start)
+np.savez(sys.argv[1], answer, np.median(times))
+"""
+
+
+def other_python(variable, setup, how):
+    """For a package that cannot share our environment. `variable` names its interpreter."""
+
+    def run(X, y):
+        with tempfile.TemporaryDirectory() as folder:
+            path, python = Path(folder) / "data.npz", os.environ.get(variable, sys.executable)
+            np.savez(path, dense(X), y)
+            command = [python, "-c", TIMED.format(setup=setup), path]
+            if subprocess.run(command, capture_output=True, check=False, cwd=folder).returncode:
+                raise Absent(f"set {variable} to a Python with {how}")
+            answer, seconds = np.load(path).values()
+        return Measured(answer, float(seconds))
+
+    return run
+
+
+watermelon = other_python(
+    "WATERMELON_PYTHON", WATERMELON, "watermelon-feature-selection and scipy 1.10"
+)
+pyfru = other_python("PYFRU_PYTHON", PYFRU, "pyfru, pandas and pyarrow")
 
 
 def dense(X):

@@ -1,12 +1,16 @@
 """The fastest other ways to do each job. One that is not installed raises `Absent`."""
 
+import time
 import warnings
 
 import numpy as np
 from scipy import sparse
 from sklearn import feature_selection, svm
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import MultiTaskLasso
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
+
+from measure import Measured
 
 
 class Absent(Exception):
@@ -52,6 +56,28 @@ def numpy_relief(X, y, k=4):
                 for others in nearest[block].T:
                     sums[miss] += abs(own - Z[others]).sum(axis=0)
     return sums[1] / np.where(sums[0] > 0, sums[0], len(y) * np.finfo(float).eps)
+
+
+def fast_select(method, **parameters):
+    def scores(X, y):
+        try:
+            import fast_select
+        except ImportError:
+            raise Absent("pip install fast-select") from None
+        X = X.toarray() if sparse.issparse(X) else X
+        # No column is nominal, as for us. The first fit compiles.
+        selector = getattr(fast_select, method)(1, backend="cpu", discrete_limit=1, **parameters)
+        selector.fit(X[:40, :20].copy(), np.arange(40) % 2)
+        start = time.perf_counter()
+        answer = selector.fit(X, y).feature_importances_
+        return Measured(answer, seconds) if (seconds := time.perf_counter() - start) > 2 else answer
+
+    return scores
+
+
+def forest(X, y):
+    """The fit alone, which gives the impurity importance."""
+    return RandomForestClassifier(n_jobs=-1, random_state=0).fit(X, y).feature_importances_
 
 
 def fastcan(X, y):

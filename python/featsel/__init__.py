@@ -6,6 +6,7 @@ from featsel.base.report import Report
 from featsel.compose import Chain, Ensemble, chain, ensemble
 from featsel.selectors.elimination import LSSVMRFE, SVMRFE
 from featsel.selectors.evidence import EvidenceSearch, RadiusMargin
+from featsel.selectors.forest import ForestImportance
 from featsel.selectors.gram_schmidt import GramSchmidt
 from featsel.selectors.information import (
     CIFE,
@@ -20,12 +21,13 @@ from featsel.selectors.information import (
     MRMR,
     InfoGain,
 )
-from featsel.selectors.neighbours import Relief
+from featsel.selectors.neighbours import SURF, MultiSURF, Relief, ReliefF, TuRF
 from featsel.selectors.row_sparse import L21, RFS
 from featsel.selectors.stepwise import StepwiseLogistic
 from featsel.selectors.subsets import CFS, FCBF, INTERACT, Consistency
 from featsel.selectors.univariate import S2N, TP, FisherScore, FScore, Gini, TraceRatio
 from featsel.selectors.univariate_tests import Chi2, FTest, Pearson, TTest
+from featsel.selectors.watermelon import Watermelon
 
 __all__ = [
     "CFS",
@@ -45,6 +47,7 @@ __all__ = [
     "MRMR",
     "RFS",
     "S2N",
+    "SURF",
     "SVMRFE",
     "TP",
     "Chain",
@@ -55,16 +58,21 @@ __all__ = [
     "FScore",
     "FTest",
     "FisherScore",
+    "ForestImportance",
     "Gini",
     "GramSchmidt",
     "InfoGain",
+    "MultiSURF",
     "Pearson",
     "RadiusMargin",
     "Relief",
+    "ReliefF",
     "Report",
     "StepwiseLogistic",
     "TTest",
     "TraceRatio",
+    "TuRF",
+    "Watermelon",
     "__version__",
     "chain",
     "datasets",

@@ -32,6 +32,15 @@ def exact_pvalues(job: Job, tables: Array) -> Array: ...
 def relief_sums(
     job: Job, matrix: Matrix, space: Space, grouping: Grouping, contrasts: list[int], k: int
 ) -> Array: ...
+
+# The matrix, a space that puts it between 0 and 1, each row's offset, and the rows to score.
+Points: TypeAlias = tuple[Matrix, Space, Array, Array]
+# Each column's weighted differences, each row's weight, and a term for all columns.
+Sums: TypeAlias = tuple[Array, Array, float]
+
+def relieff(job: Job, points: Points, grouping: Grouping, k: int) -> Sums: ...
+def rrelieff(job: Job, points: Points, target: Array, k: int) -> Sums: ...
+def surf(job: Job, points: Points, target: Array, adaptive: bool, starred: bool) -> Sums: ...
 def train_svm(
     job: Job,
     matrix: Matrix,
@@ -116,3 +125,19 @@ def group_lasso(
     penalty: float,
     stopping: tuple[float, int],
 ) -> None: ...
+def forest_importances(
+    job: Job,
+    matrix: Matrix,
+    target: tuple[Grouping, Array | None],
+    kinds: tuple[Array, list[int]],
+    tries: Callable[[int], int],
+    forest: tuple[int, int, bool, bool, int],
+) -> Array: ...
+def watermelon(
+    job: Job,
+    matrix: Matrix,
+    grouping: Grouping,
+    estimate: tuple[bool, bool, float, int, int],
+    rules: tuple[float, float, bool],
+    plan: tuple[list[int], int],
+) -> tuple[list[int], list[float], Array, Array]: ...

@@ -27,15 +27,23 @@ pub struct Binning {
 
 /// The rows that share one value.
 #[derive(Clone)]
-pub(super) struct Run {
+pub(crate) struct Run {
     pub value: f64,
     pub mass: u64,
     /// Empty for the zeros, which have no entries.
     pub entries: Range<usize>,
 }
 
+impl Run {
+    /// The entries of a bin. Adjacent runs are one slice, unless a nominal column's were reordered.
+    pub fn slices(bin: &[Self]) -> impl Iterator<Item = Range<usize>> + Clone {
+        let slices = bin.chunk_by(|a, b| a.entries.end == b.entries.start);
+        slices.map(|runs| runs[0].entries.start..runs[runs.len() - 1].entries.end)
+    }
+}
+
 /// Bins one column after another.
-pub(super) struct Binner<'a> {
+pub(crate) struct Binner<'a> {
     pub rows: &'a Rows,
     binning: Binning,
     /// The observed non-zeros in ascending order.
@@ -66,9 +74,8 @@ impl<'a> Binner<'a> {
             }
             // Two values must survive, or the inputs of XOR would be flattened.
             Method::Mdl => 2,
-            _ => count.unwrap_or(((rows / 5.0) as usize).clamp(bins, 10)),
+            _ => count.unwrap_or_else(|| ((rows / 5.0) as usize).clamp(bins, 10)),
         };
-        self.cuts.clear();
         match method {
             _ if values <= few => {
                 self.cuts.extend((1..values).map(|at| cut_before(&self.runs, at)))
@@ -91,7 +98,8 @@ impl<'a> Binner<'a> {
         Ok(())
     }
 
-    fn read(&mut self, entries: &[Entry]) -> Result<()> {
+    /// Sets `runs`, and leaves no cuts.
+    pub fn read(&mut self, entries: &[Entry]) -> Result<()> {
         let rows = self.rows;
         let mass = |entries: &[Entry]| rows.mass_of(entries.iter().map(|e| e.index as usize));
         let zeros = rows.total - mass(entries);
@@ -108,6 +116,7 @@ impl<'a> Binner<'a> {
         }
         self.sorter.sort(&mut self.entries);
         self.runs.clear();
+        self.cuts.clear();
         let mut start = 0;
         for run in self.entries.chunk_by(|a, b| a.value == b.value) {
             let entries = start..start + run.len();
@@ -119,6 +128,20 @@ impl<'a> Binner<'a> {
             self.runs.insert(place, Run { value: 0.0, mass: zeros, entries: 0..0 });
         }
         Ok(())
+    }
+
+    /// The runs of each bin that has any.
+    pub fn bins(&self) -> impl Iterator<Item = &[Run]> {
+        let mut rest = &self.runs[..];
+        let bins = self.cuts.iter().chain(&[f64::INFINITY]).map(move |&cut| {
+            rest.split_off(..rest.partition_point(|run| run.value <= cut)).unwrap_or_default()
+        });
+        bins.filter(|bin| !bin.is_empty())
+    }
+
+    /// Whether the column has one value, even before it is cut. A gap counts as a value.
+    pub fn is_constant(&self) -> bool {
+        self.runs.len() + usize::from(!self.missing.is_empty()) < 2
     }
 
     /// A value that would fill a bin, zero above all, gets one to itself. The others share the rest.
@@ -153,7 +176,7 @@ fn suited_bins(rows: f64) -> usize {
     ((0.75 * rows.cbrt()).round() as usize).clamp(1, 10)
 }
 
-pub(super) fn cut_before(runs: &[Run], at: usize) -> f64 {
+pub(crate) fn cut_before(runs: &[Run], at: usize) -> f64 {
     let (low, high) = (runs[at - 1].value, runs[at].value);
     let middle = low.midpoint(high);
     if middle < high { middle } else { low }

@@ -10,6 +10,11 @@ pub fn bits(entropy: Entropy) -> f64 {
     if entropy < 1 << 10 { 0.0 } else { entropy as f64 / PER_BIT }
 }
 
+/// Mutual information over the mean of two entropies, given their sum.
+pub fn symmetric_uncertainty(shared: Entropy, entropies: Entropy) -> f64 {
+    if bits(shared) > 0.0 { 2.0 * shared as f64 / entropies as f64 } else { 0.0 }
+}
+
 /// The rows' classes and masses. A mass is a weight in whole units.
 pub struct Rows {
     pub class_of: Vec<u32>,

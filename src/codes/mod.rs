@@ -6,7 +6,8 @@ mod mass;
 mod mdl;
 mod store;
 
+pub(crate) use binning::{Binner, Run, cut_before};
 pub use binning::{Binning, Method, apply_cuts, find_cuts};
 pub use joint::{Partner, Tally};
-pub use mass::{Entropy, Rows, bits};
+pub use mass::{Entropy, Rows, bits, symmetric_uncertainty};
 pub use store::Codes;

@@ -21,7 +21,7 @@ struct Column {
     entropy: Entropy,
     stripe: u32,
     first_level: u32,
-    levels: u8,
+    levels: u32,
     constant: bool,
 }
 
@@ -80,22 +80,39 @@ impl Codes {
         binning: Binning,
         (nominal, ignored): (&[bool], &[usize]),
     ) -> Result<Self> {
+        let bin = |binner: &mut Binner, (): &mut (), (): &mut (), column, entries: &[Entry]| {
+            let entries = if ignored.binary_search(&column).is_ok() { &[] } else { entries };
+            binner.bin(column, entries, nominal[column])
+        };
+        Ok(Self::with(ctx, matrix, rows, binning, 0, bin)?.0)
+    }
+
+    /// For a method that cuts the columns itself, and learns more of them meanwhile at an `extra`
+    /// cost each. `bin` has a scratch value, and an output for each stripe of columns.
+    pub(crate) fn with<S: Default, Out: Default + Send>(
+        ctx: &Context,
+        matrix: &Matrix,
+        rows: Rows,
+        binning: Binning,
+        extra: usize,
+        bin: impl Fn(&mut Binner, &mut S, &mut Out, usize, &[Entry]) -> Result<()> + Sync,
+    ) -> Result<(Self, Vec<Out>)> {
         ctx.begin("binning", matrix.columns);
-        let mut stripes = matrix.map_columns(
+        let stripes = matrix.map_columns_costing(
             ctx,
-            || Binner::new(&rows, binning),
-            |binner, stripe: &mut Stripe, column, entries| {
-                let entries =
-                    if ignored.binary_search(&column).is_ok() { &mut [] } else { entries };
-                binner.bin(column, entries, nominal[column])?;
+            extra,
+            || (Binner::new(&rows, binning), S::default()),
+            |(binner, scratch), (stripe, out): &mut (Stripe, Out), column, entries| {
+                bin(binner, scratch, out, column, entries)?;
                 stripe.push(binner);
                 Ok(())
             },
         )?;
+        let (mut stripes, outs): (Vec<_>, _) = stripes.into_iter().unzip();
         let columns = stripes.iter_mut().zip(0..).flat_map(|(own, stripe)| {
             std::mem::take(&mut own.columns).into_iter().map(move |c| Column { stripe, ..c })
         });
-        Ok(Self { rows, columns: columns.collect(), stripes })
+        Ok((Self { rows, columns: columns.collect(), stripes }, outs))
     }
 
     pub fn columns(&self) -> usize {
@@ -122,7 +139,7 @@ impl Codes {
     pub fn levels(&self, column: usize) -> impl ExactSizeIterator<Item = (u64, Level<'_>)> {
         let Column { stripe, first_level, levels, .. } = self.columns[column];
         let (stripe, rows) = (&self.stripes[stripe as usize], self.rows.count());
-        stripe.levels[first_level as usize..][..levels.into()].iter().map(move |level| {
+        stripe.levels[first_level as usize..][..levels as usize].iter().map(move |level| {
             if is_mask(level.len, rows) {
                 (level.mass, Level::Mask(&stripe.masks[level.start..][..rows.div_ceil(64)]))
             } else {
@@ -134,25 +151,15 @@ impl Codes {
 
 impl Stripe {
     fn push(&mut self, binner: &Binner) {
-        let Binner { rows, entries, missing, runs, cuts, .. } = binner;
-        let bins = || {
-            let mut rest = &runs[..];
-            let bins = cuts.iter().chain(&[f64::INFINITY]).map(move |&cut| {
-                rest.split_off(..rest.partition_point(|run| run.value <= cut)).unwrap_or_default()
-            });
-            bins.filter(|bin| !bin.is_empty())
-        };
+        let Binner { rows, entries, missing, .. } = binner;
         let mass = |bin: &[Run]| bin.iter().map(|run| run.mass).sum::<u64>();
         let has_zeros = |bin: &[Run]| bin.iter().any(|run| run.entries.is_empty());
-        let background = bins().max_by_key(|bin| (has_zeros(bin), mass(bin)));
+        let background = binner.bins().max_by_key(|bin| (has_zeros(bin), mass(bin)));
 
         let first_level = self.levels.len();
         if let Some(background) = background {
-            for bin in bins().filter(|&bin| !std::ptr::eq(bin, background)) {
-                // Adjacent runs are one slice, unless a nominal column's were reordered.
-                let slices = bin.chunk_by(|a, b| a.entries.end == b.entries.start);
-                let slice = |runs: &[Run]| runs[0].entries.start..runs[runs.len() - 1].entries.end;
-                self.push_level(rows, mass(bin), slices.map(|runs| &entries[slice(runs)]));
+            for bin in binner.bins().filter(|&bin| !std::ptr::eq(bin, background)) {
+                self.push_level(rows, mass(bin), Run::slices(bin).map(|slice| &entries[slice]));
             }
             if !missing.is_empty() {
                 let mass = rows.mass_of(missing.iter().map(|entry| entry.index as usize));
@@ -165,8 +172,8 @@ impl Stripe {
             entropy: cells.map(|mass| rows.term(mass)).sum(),
             stripe: 0,
             first_level: first_level as u32,
-            levels: masses().len() as u8,
-            constant: runs.len() + usize::from(!missing.is_empty()) < 2,
+            levels: masses().len() as u32,
+            constant: binner.is_constant(),
         });
     }
 

@@ -63,7 +63,8 @@ pub fn cfs(
     let mut picks = best_first(ctx, merit, 0.0, keep)?;
     if locally_predictive {
         let found: Vec<usize> = picks.iter().map(|pick| pick.column).collect();
-        let all = drive(ctx, Fcbf { table, candidates, spare_ties: true }, &found, usize::MAX)?;
+        let all =
+            drive(ctx, &mut Fcbf { table, candidates, spare_ties: true }, &found, usize::MAX)?;
         picks.extend(all[found.len()..].iter().map(|pick| Pick { gain: 0.0, ..*pick }));
     }
     Ok(picks)

@@ -11,7 +11,7 @@ pub use correlation::{Fcbf, cfs};
 pub use criteria::Criterion;
 pub use greedy::Greedy;
 
-use crate::codes::{Codes, Entropy, Partner, Tally, bits};
+use crate::codes::{Codes, Entropy, Partner, Tally, bits, symmetric_uncertainty};
 use crate::error::Result;
 use crate::exec::Context;
 
@@ -42,7 +42,10 @@ impl Table {
 
     /// The symmetric uncertainty of a column and the class.
     pub fn correlation(&self, column: usize) -> f64 {
-        symmetric(self.relevance[column], self.codes.entropy(column) + self.class_entropy)
+        symmetric_uncertainty(
+            self.relevance[column],
+            self.codes.entropy(column) + self.class_entropy,
+        )
     }
 
     /// The mutual information of a column and a partner.
@@ -55,7 +58,7 @@ impl Table {
         let partner = Partner::of_column(&self.codes, member)?;
         self.map(ctx, columns, |column, tally| {
             let entropies = self.codes.entropy(column) + partner.entropy;
-            symmetric(self.shared(column, &partner, tally), entropies)
+            symmetric_uncertainty(self.shared(column, &partner, tally), entropies)
         })
     }
 
@@ -80,10 +83,6 @@ impl Table {
         })?;
         Ok(results.concat())
     }
-}
-
-fn symmetric(shared: Entropy, entropies: Entropy) -> f64 {
-    if bits(shared) > 0.0 { 2.0 * shared as f64 / entropies as f64 } else { 0.0 }
 }
 
 /// How many candidates make one task.

@@ -1,4 +1,4 @@
-//! Dot products between rows.
+//! Products between rows.
 //!
 //! Well-filled ("heavy") columns go through the dense kernel, and the others ("light") through
 //! an inverted index, so that neither time nor memory is spent on a sparse matrix's zeros.
@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::product::{TILE_ROWS, multiply, panel_rows};
 use super::simd::{reduce, vectorized};
-use super::{Entry, Lists, Matrix, Precision};
+use super::{Entry, Lists, Matrix, Norm, Precision};
 use crate::buffer::{Aligned, zeroed};
 use crate::error::Result;
 use crate::exec::Context;
@@ -15,7 +15,8 @@ use crate::exec::Context;
 /// The coordinates `(x - shift) * scale` in which rows are compared.
 ///
 /// The shift only keeps distances from cancelling, and light columns go without it. So with
-/// a shift, distances mean something and dot products alone do not.
+/// a shift, distances mean something and dot products alone do not. A column whose scale is
+/// negative takes away from Manhattan distances.
 #[derive(Clone, Copy)]
 pub struct Space<'a> {
     pub shift: &'a [f64],
@@ -25,7 +26,7 @@ pub struct Space<'a> {
 /// What is known of each row as stored.
 #[derive(Clone, Copy, Default)]
 pub struct RowMeasure {
-    pub squared_norm: f64,
+    pub own_product: f64,
     /// The distance from the stored row to the true one.
     pub error: f64,
     /// What a stored 1 stands for.
@@ -56,6 +57,8 @@ struct Columns<'a> {
     /// A row of zeros in the heavy coordinates, padded to whole words.
     origin: Vec<f64>,
     all_heavy: bool,
+    /// Whether any scale is negative.
+    subtracts: bool,
 }
 
 const LIGHT: u32 = u32::MAX;
@@ -77,7 +80,8 @@ impl<'a, P: Precision> Gram<'a, P> {
             for (position, &row) in rows.iter().enumerate().filter(|_| light_columns > 0) {
                 matrix.row(row as usize).for_each(|column, value| {
                     if columns.places[column] == LIGHT && value != 0.0 {
-                        index.push(column, Entry::new(position, value * space.scale[column]));
+                        let (value, _) = P::round(value * space.scale[column]);
+                        index.push(column, Entry::new(position, value));
                     }
                 });
                 if position % 1024 == 0 {
@@ -139,13 +143,14 @@ impl<'a, P: Precision> Gram<'a, P> {
         for ((out, measure), light) in out.iter_mut().zip(&batch.measures).zip(&batch.light) {
             let (out, units, unit) =
                 (&mut out[..range.len()], &self.units[range.clone()], measure.unit);
-            if P::VALUES_PER_WORD > 1 {
+            if P::VALUES_PER_WORD > 1 && P::NORM == Norm::Euclidean {
                 vectorized!(for (product, other) in out.iter_mut().zip(units) {
                     *product *= unit * other;
                 });
             }
             for (at, entry) in light.iter().enumerate() {
                 self.index.prefetch(|ahead| Some(light.get(at + ahead)?.index as usize));
+                let sign = if P::NORM == Norm::Manhattan { self.columns.sign(entry) } else { 1.0 };
                 let mut others = &self.index[entry.index as usize];
                 if range.end < self.measures.len() {
                     others = &others
@@ -156,7 +161,7 @@ impl<'a, P: Precision> Gram<'a, P> {
                     else {
                         break;
                     };
-                    *out += entry.value * other.value;
+                    *out += sign * P::NORM.product(entry.value, other.value);
                 }
             }
         }
@@ -175,14 +180,20 @@ impl<'a> Columns<'a> {
         let mut origin = Vec::new();
         for (column, place) in places.iter_mut().enumerate() {
             let stored = std::mem::replace(place, LIGHT);
-            if stored >= least {
+            if stored >= least && space.scale[column] >= 0.0 {
                 *place = origin.len() as u32;
                 origin.push(-space.shift[column] * space.scale[column]);
             }
         }
         let all_heavy = origin.len() == matrix.columns;
         origin.resize(origin.len().next_multiple_of(P::VALUES_PER_WORD), 0.0);
-        Ok(Self { space, places, origin, all_heavy })
+        let subtracts = space.scale.iter().any(|&scale| scale < 0.0);
+        Ok(Self { space, places, origin, all_heavy, subtracts })
+    }
+
+    #[inline(always)]
+    fn sign(&self, entry: &Entry) -> f64 {
+        if self.subtracts { self.space.scale[entry.index as usize].signum() } else { 1.0 }
     }
 
     fn depth<P: Precision>(&self) -> usize {
@@ -208,7 +219,7 @@ impl<'a> Columns<'a> {
         for group in rows.chunks(GROUP) {
             let first = measures.len();
             for (i, &row) in group.iter().enumerate() {
-                let (lane, mut light_norm) = (matrix.row(row as usize), 0.0);
+                let (lane, mut light_norm, mut light_error) = (matrix.row(row as usize), 0.0, 0.0);
                 if self.all_heavy && matrix.pattern.is_none() {
                     lane.copy_to(&mut heavy[..matrix.columns]);
                     vectorized!(for ((value, shift), scale) in
@@ -221,16 +232,19 @@ impl<'a> Columns<'a> {
                     lane.for_each(|column, value| match self.places[column] {
                         LIGHT if value == 0.0 => {}
                         LIGHT => {
-                            let value = value * scale[column];
-                            light_norm += value * value;
+                            let (value, error) = P::round(value * scale[column]);
+                            light_norm += P::NORM.power(value.abs().copysign(scale[column]));
+                            light_error += error;
                             keep_light(first + i, Entry::new(column, value));
                         }
                         place => heavy[place as usize] = (value - shift[column]) * scale[column],
                     });
                 }
                 let (unit, error) = P::encode(&mut heavy, &mut words[i * depth..][..depth]);
-                let heavy_norm = vectorized!(reduce([&heavy], 0.0, |[x]| x * x, |a, b| a + b));
-                measures.push(RowMeasure { squared_norm: heavy_norm + light_norm, error, unit });
+                let heavy_norm =
+                    vectorized!(reduce([&heavy], 0.0, |[x]| P::NORM.power(x.abs()), |a, b| a + b));
+                let (own_product, error) = (heavy_norm + light_norm, error + light_error);
+                measures.push(RowMeasure { own_product, error, unit });
             }
             for (word, out) in out.chunks_exact_mut(width).take(depth).enumerate() {
                 for (i, out) in out[first..][..group.len()].iter_mut().enumerate() {
@@ -245,12 +259,12 @@ impl<'a> Columns<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::matrix::{Exact, Rounded};
+    use crate::matrix::{Exact, ExactManhattan, Rounded, RoundedManhattan};
     use crate::testing::Sample;
 
     fn distances_are_within_their_errors<P: Precision>(largest_error: f64) {
         let sample = Sample::new(70, 531, 1);
-        let (shift, scale) = (vec![0.5; 531], vec![2.0; 531]);
+        let (shift, scale) = (vec![-1.5; 531], vec![7001.3; 531]);
         let rows: Vec<u32> = (0..70).rev().collect();
         for matrix in sample.with_rows() {
             let space = Space { shift: &shift, scale: &scale };
@@ -260,8 +274,8 @@ mod tests {
             gram.products(&batch, 0..70, &mut products.chunks_mut(70).collect::<Vec<_>>());
             for (at, product) in products.iter().enumerate().filter(|(at, _)| at / 70 != at % 70) {
                 let (a, b) = (batch.measures[at / 70], gram.measures[at % 70]);
-                let found = (a.squared_norm + b.squared_norm - 2.0 * product).sqrt();
-                let exact = 2.0 * sample.distance(69 - at / 70, 69 - at % 70);
+                let found = P::NORM.length(a.own_product + b.own_product - 2.0 * product);
+                let exact = 7001.3 * sample.distance(P::NORM, 69 - at / 70, 69 - at % 70);
                 assert!((found - exact).abs() <= a.error + b.error + 1e-12 * exact);
                 assert!(a.error <= largest_error * exact);
             }
@@ -271,10 +285,12 @@ mod tests {
     #[test]
     fn exact_products_give_the_distances() {
         distances_are_within_their_errors::<Exact>(0.0);
+        distances_are_within_their_errors::<ExactManhattan>(0.0);
     }
 
     #[test]
     fn rounded_products_bound_the_distances() {
         distances_are_within_their_errors::<Rounded>(1e-3);
+        distances_are_within_their_errors::<RoundedManhattan>(1e-3);
     }
 }

@@ -7,6 +7,7 @@ mod gram;
 mod lane;
 mod lists;
 mod pairs;
+mod precision;
 mod product;
 pub mod simd;
 mod sort;
@@ -20,7 +21,7 @@ pub use gram::{Batch, Gram, RowMeasure, Space};
 pub use lane::{Indices, Lane, Values};
 pub use lists::Lists;
 pub use pairs::Pair;
-pub use product::{Exact, Precision, Rounded};
+pub use precision::{Exact, ExactManhattan, Norm, Precision, Rounded, RoundedManhattan};
 pub use sort::Sorter;
 pub use transposed::Octet;
 

@@ -1,7 +1,7 @@
 //! Exact differences between given pairs of rows.
 
 use super::simd::{reduce, vectorized};
-use super::{Entry, Matrix};
+use super::{Entry, Matrix, Precision};
 use crate::buffer::zeroed;
 use crate::error::Result;
 use crate::exec::{Context, blocks, regroup, split};
@@ -14,10 +14,16 @@ pub struct Pair {
 }
 
 impl Matrix<'_> {
-    /// The Euclidean distance of two rows, with the columns multiplied by `scale`.
-    pub fn distance(&self, a: usize, b: usize, scale: &[f64], scratch: &mut Vec<f64>) -> f64 {
+    /// The exact distance of two rows, with the columns multiplied by `scale`.
+    pub fn distance<P: Precision>(
+        &self,
+        a: usize,
+        b: usize,
+        scale: &[f64],
+        scratch: &mut Vec<f64>,
+    ) -> f64 {
         if self.pattern.is_some() {
-            return self.sparse_distance(a, b, scale);
+            return self.sparse_distance::<P>(a, b, scale);
         }
         let width = self.columns.min(1024);
         scratch.resize(2 * width, 0.0);
@@ -25,13 +31,13 @@ impl Matrix<'_> {
         let pieces = blocks(0..self.columns, width).map(|piece| {
             let a = self.row(a).within(piece.clone()).read(scratch_a);
             let b = self.row(b).within(piece.clone()).read(scratch_b);
-            let square = |[a, b, scale]: [f64; 3]| ((a - b) * scale) * ((a - b) * scale);
-            vectorized!(reduce([a, b, &scale[piece]], 0.0, square, |a, b| a + b))
+            let term = |[a, b, scale]: [f64; 3]| P::NORM.power((a - b).abs() * scale);
+            vectorized!(reduce([a, b, &scale[piece]], 0.0, term, |a, b| a + b))
         });
-        pieces.sum::<f64>().sqrt()
+        P::NORM.length(pieces.sum())
     }
 
-    fn sparse_distance(&self, a: usize, b: usize, scale: &[f64]) -> f64 {
+    fn sparse_distance<P: Precision>(&self, a: usize, b: usize, scale: &[f64]) -> f64 {
         let entries = |row| {
             let mut entries = Vec::with_capacity(self.row(row).stored() + 1);
             self.row(row).for_each(|column, value| entries.push(Entry::new(column, value)));
@@ -42,20 +48,19 @@ impl Matrix<'_> {
         let (mut i, mut j, mut sum) = (0, 0, 0.0);
         while let Some(scale) = scale.get(a[i].index.min(b[j].index) as usize) {
             let (in_a, in_b) = ({ a[i].index } <= { b[j].index }, { b[j].index } <= { a[i].index });
-            let difference = (a[i].value * f64::from(in_a) - b[j].value * f64::from(in_b)) * scale;
-            sum += difference * difference;
+            let difference = a[i].value * f64::from(in_a) - b[j].value * f64::from(in_b);
+            sum += P::NORM.power(difference.abs() * scale);
             (i, j) = (i + usize::from(in_a), j + usize::from(in_b));
         }
-        sum.sqrt()
+        P::NORM.length(sum)
     }
 
     /// For each set of pairs, each column's weighted sum of absolute differences.
-    /// Pairs with the same `row` must be adjacent and of equal weight.
+    /// It is fastest where pairs of the same `row` and weight are adjacent.
     pub fn absolute_differences(&self, ctx: &Context, sets: &[Vec<Pair>]) -> Result<Vec<f64>> {
         let mut sums = zeroed(&[sets.len(), self.columns])?;
         let pairs: usize = sets.iter().map(Vec::len).sum();
         let cost = pairs * (self.stored() / self.rows + 1);
-        ctx.begin("scoring", pairs * self.columns);
         if self.pattern.is_some() {
             let stripes = self.stripes(ctx.threads_for(cost).div_ceil(sets.len()));
             let tasks = sets.iter().zip(sums.chunks_mut(self.columns)).flat_map(|(pairs, sums)| {
@@ -78,7 +83,7 @@ impl Matrix<'_> {
                 for (pairs, sums) in sets.iter().zip(sums) {
                     sums.copy_from_slice(&tile_differences(tile, pairs)[..stripe.len()]);
                 }
-                ctx.advance(pairs * stripe.len())
+                Ok(())
             })?;
         }
         Ok(sums)
@@ -94,7 +99,7 @@ impl Matrix<'_> {
         let stripe = first..first + sums.len();
         // For each column: the sum, the current row's value, and how many of its partners have one.
         let mut cells: Vec<[f64; 3]> = zeroed(&[sums.len()])?;
-        for pairs in pairs.chunk_by(|a, b| a.row == b.row) {
+        for pairs in pairs.chunk_by(|a, b| a.row == b.row && a.weight == b.weight) {
             let (own, weight) =
                 (self.row(pairs[0].row as usize).within(stripe.clone()), pairs[0].weight);
             own.for_each(|column, value| {
@@ -111,7 +116,7 @@ impl Matrix<'_> {
                 let [sum, own, shared] = &mut cells[column - first];
                 *sum += weight * (pairs.len() as f64 - *shared) * std::mem::take(own).abs();
             });
-            ctx.advance(pairs.len() * stripe.len())?;
+            ctx.check()?;
         }
         for (sum, cell) in sums.iter_mut().zip(cells) {
             *sum = cell[0];

@@ -1,105 +1,16 @@
-//! The register-tiled kernel behind dense row products, in two precisions.
+//! The register-tiled kernel behind dense row products.
 
 use std::ops::Range;
 
-use bytemuck::Pod;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::simd::{ROUNDER, larger, level, reduce, vectorized};
+use super::precision::{DEPTH, Precision};
+use super::simd::level;
 use crate::exec::blocks;
 
 /// Rows of the left operand in one register tile.
 pub(super) const TILE_ROWS: usize = 6;
-/// Words multiplied before the sums move to f64. A panel of this depth fits the L1 cache.
-pub(super) const DEPTH: usize = 128;
-
-/// How rows are stored for multiplying.
-pub trait Precision: Sync {
-    type Word: Pod + Send + Sync;
-    type Vector<S: Simd>: SimdBase<S, Element = Self::Word>;
-    const VALUES_PER_WORD: usize;
-    /// The share of non-zeros above which this kernel beats an inverted index on a column.
-    const DENSE_SHARE: f64;
-
-    /// Stores a row, whose length is a whole number of words. Returns what a stored 1 stands
-    /// for, and the Euclidean error. `values` become the values that were stored.
-    fn encode(values: &mut [f64], words: &mut [Self::Word]) -> (f64, f64);
-    fn multiply_add<S: Simd>(
-        a: Self::Vector<S>,
-        b: Self::Vector<S>,
-        sum: Self::Vector<S>,
-    ) -> Self::Vector<S>;
-    fn to_f64(sum: Self::Word) -> f64;
-}
-
-/// Rows as f64.
-pub struct Exact;
-
-impl Precision for Exact {
-    type Word = f64;
-    type Vector<S: Simd> = S::f64s;
-    const VALUES_PER_WORD: usize = 1;
-    const DENSE_SHARE: f64 = 0.15;
-
-    fn encode(values: &mut [f64], words: &mut [f64]) -> (f64, f64) {
-        words.copy_from_slice(values);
-        (1.0, 0.0)
-    }
-
-    #[inline(always)]
-    fn multiply_add<S: Simd>(a: S::f64s, b: S::f64s, sum: S::f64s) -> S::f64s {
-        a.mul_add(b, sum)
-    }
-
-    #[inline(always)]
-    fn to_f64(sum: f64) -> f64 {
-        sum
-    }
-}
-
-/// Rows rounded to 16-bit integers, each on its own scale: a quarter of the time and memory.
-pub struct Rounded;
-
-impl Precision for Rounded {
-    type Word = i32;
-    type Vector<S: Simd> = S::i32s;
-    const VALUES_PER_WORD: usize = 2;
-    const DENSE_SHARE: f64 = 0.07;
-
-    fn encode(values: &mut [f64], words: &mut [i32]) -> (f64, f64) {
-        // Runs of norm 46,000, plus rounding, have products below 2^31 (Cauchy-Schwarz).
-        const RUN_NORM: f64 = 46_000.0;
-        let integers: &mut [i16] = bytemuck::cast_slice_mut(words);
-        vectorized!({
-            let mut unit = f64::MIN_POSITIVE;
-            for run in values.chunks(2 * DEPTH) {
-                let norm = reduce([run], 0.0, |[x]| x * x, |a, b| a + b).sqrt();
-                let peak = reduce([run], 0.0, |[x]| x.abs(), larger);
-                unit = unit.max(norm / RUN_NORM).max(peak / f64::from(i16::MAX));
-            }
-            let per_unit = 1.0 / unit;
-            let rounded = |x: f64| (x * per_unit + ROUNDER - ROUNDER) * unit;
-            let error =
-                reduce([values], 0.0, |[x]| (x - rounded(x)) * (x - rounded(x)), |a, b| a + b);
-            for (integer, value) in integers.iter_mut().zip(values.iter_mut()) {
-                *integer = (*value * per_unit + ROUNDER).to_bits() as i16;
-                *value = rounded(*value);
-            }
-            (unit, error.sqrt())
-        })
-    }
-
-    #[inline(always)]
-    fn multiply_add<S: Simd>(a: S::i32s, b: S::i32s, sum: S::i32s) -> S::i32s {
-        sum + a.bitcast::<S::i16s>().pairwise_dot_product(b.bitcast::<S::i16s>())
-    }
-
-    #[inline(always)]
-    fn to_f64(sum: i32) -> f64 {
-        f64::from(sum)
-    }
-}
 
 /// Vectors across one register tile: AVX-512 and NEON have 32 registers, the others 16.
 #[inline(always)]
@@ -175,7 +86,7 @@ fn tile<P: Precision, S: Simd>(
     }
     for (out, sums) in out.iter_mut().zip(&spilled) {
         for (out, &sum) in out[place.clone()].iter_mut().zip(sums) {
-            *out += P::to_f64(sum);
+            *out += sum.into();
         }
     }
 }

@@ -136,7 +136,7 @@ impl<S: Simd> Real for Vector<S> {
 /// bits on every processor.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)] // `chunk` indexes every column, not `chunks` itself.
-pub(super) fn reduce<const N: usize>(
+pub fn reduce<const N: usize>(
     columns: [&[f64]; N],
     start: f64,
     term: impl Fn([f64; N]) -> f64,

@@ -1,10 +1,11 @@
 //! Relief in Guyon's ratio form (Kira & Rendell, 1992; Guyon et al., 2006).
 
+use super::Points;
 use super::search::search;
-use super::shortlist::{Candidate, settle};
+use super::shortlist::{Candidate, rows_of, settle};
 use crate::error::Result;
 use crate::exec::Context;
-use crate::matrix::{Matrix, Pair, Space};
+use crate::matrix::{Matrix, Pair, Rounded, Space};
 
 /// For each class in `contrasts`, set against all the others: each column's absolute
 /// differences from the `k` nearest hits, then from the `k` nearest misses, summed over the rows.
@@ -16,30 +17,34 @@ pub fn relief_sums(
     contrasts: &[u32],
     k: usize,
 ) -> Result<Vec<f64>> {
-    let neighbours = search(ctx, matrix, space, (class_of, classes), k, |row, lists, distance| {
-        let mut nearest = |candidates: &mut [Candidate]| {
-            let count = settle(candidates, k, &mut *distance);
-            candidates[..count].to_vec()
-        };
-        let by_class: Vec<_> = lists.iter_mut().map(|list| nearest(list)).collect();
-        let mut outside = |class: u32| {
-            let others = by_class.iter().enumerate().filter(|&(other, _)| other != class as usize);
-            nearest(&mut others.flat_map(|(_, list)| list.iter().copied()).collect::<Vec<_>>())
-        };
-        // Leaving out a class that has none of the overall nearest changes nothing.
-        let overall = (classes > 2).then(|| outside(classes as u32));
-        let sides = contrasts.iter().flat_map(|&class| {
-            let inside = rows_of(&by_class[class as usize]);
-            let rest = match &overall {
-                Some(overall) if overall.iter().all(|c| class_of[c.row as usize] != class) => {
-                    rows_of(overall)
-                }
-                _ => rows_of(&outside(class)),
+    let (offsets, scored) = (vec![0.0; matrix.rows], Vec::from_iter(0..matrix.rows as u32));
+    let points = Points { matrix: *matrix, space, offsets: &offsets, scored: &scored };
+    let neighbours =
+        search::<Rounded, _>(ctx, &points, (class_of, classes), k, |row, lists, distance| {
+            let mut nearest = |candidates: &mut [Candidate]| {
+                let count = settle(candidates, k, &mut *distance);
+                candidates[..count].to_vec()
             };
-            if class_of[row] == class { [inside, rest] } else { [rest, inside] }
-        });
-        sides.collect::<Vec<_>>()
-    })?;
+            let by_class: Vec<_> = lists.iter_mut().map(|list| nearest(list)).collect();
+            let mut outside = |class: u32| {
+                let others =
+                    by_class.iter().enumerate().filter(|&(other, _)| other != class as usize);
+                nearest(&mut others.flat_map(|(_, list)| list.iter().copied()).collect::<Vec<_>>())
+            };
+            // Leaving out a class that has none of the overall nearest changes nothing.
+            let overall = (classes > 2).then(|| outside(classes as u32));
+            let sides = contrasts.iter().flat_map(|&class| {
+                let inside = rows_of(&by_class[class as usize]);
+                let rest = match &overall {
+                    Some(overall) if overall.iter().all(|c| class_of[c.row as usize] != class) => {
+                        rows_of(overall)
+                    }
+                    _ => rows_of(&outside(class)),
+                };
+                if class_of[row] == class { [inside, rest] } else { [rest, inside] }
+            });
+            sides.collect::<Vec<_>>()
+        })?;
 
     let pairs_of = |side: usize| {
         let pairs = neighbours.iter().zip(0..).flat_map(|(sides, row)| {
@@ -50,11 +55,4 @@ pub fn relief_sums(
         pairs.collect()
     };
     matrix.absolute_differences(ctx, &(0..2 * contrasts.len()).map(pairs_of).collect::<Vec<_>>())
-}
-
-/// In ascending order, so that sums do not depend on the order in which threads met them.
-fn rows_of(candidates: &[Candidate]) -> Vec<u32> {
-    let mut rows: Vec<u32> = candidates.iter().map(|candidate| candidate.row).collect();
-    rows.sort_unstable();
-    rows
 }

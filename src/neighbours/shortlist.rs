@@ -42,6 +42,13 @@ pub fn settle(
     k
 }
 
+/// In ascending order, so that sums do not depend on the order in which threads met them.
+pub fn rows_of(candidates: &[Candidate]) -> Vec<u32> {
+    let mut rows: Vec<u32> = candidates.iter().map(|candidate| candidate.row).collect();
+    rows.sort_unstable();
+    rows
+}
+
 /// The rows that may yet be among the `k` nearest, in ascending order of their upper bounds.
 pub struct Shortlist<'a> {
     slots: &'a mut [Candidate],

@@ -130,11 +130,11 @@ impl BinnedTable {
             "DISR" => Criterion::Disr,
             _ => return Err(PyValueError::new_err(format!("no criterion is named {name}"))),
         };
-        picks(job, |ctx| drive(ctx, Greedy::new(&self.0, criterion), &keep, size))
+        picks(job, |ctx| drive(ctx, &mut Greedy::new(&self.0, criterion), &keep, size))
     }
 
     fn fcbf(&self, job: Job, keep: Vec<usize>, threshold: f64) -> PyResult<Picks> {
-        picks(job, |ctx| drive(ctx, Fcbf::new(&self.0, threshold), &keep, usize::MAX))
+        picks(job, |ctx| drive(ctx, &mut Fcbf::new(&self.0, threshold), &keep, usize::MAX))
     }
 
     fn cfs(&self, job: Job, keep: Vec<usize>, locally_predictive: bool) -> PyResult<Picks> {

@@ -1,9 +1,12 @@
 //! The `featsel._featsel` module. `python/featsel/_featsel.pyi` gives its types.
 
 mod arguments;
+mod forest;
 mod information;
 mod job;
 mod models;
+mod neighbours;
+mod watermelon;
 
 use pyo3::prelude::*;
 
@@ -22,10 +25,14 @@ mod _featsel {
         apply_kernel, eliminate, eliminate_by_linear_svm, gram_schmidt, group_lasso, saliency,
         solve_dual,
     };
+    #[pymodule_export]
+    use super::neighbours::{relief_sums, relieff, rrelieff, surf};
+    #[pymodule_export]
+    use super::{forest::forest_importances, watermelon::watermelon};
     use crate::buffer::{Aligned, zeroed};
     use crate::svm::{KernelCache, KernelMatrix, Stopping};
     use crate::text::nips::{self, Format};
-    use crate::{neighbours, summary, svm};
+    use crate::{summary, svm};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
@@ -92,22 +99,6 @@ mod _featsel {
     fn exact_pvalues<'py>(job: Job<'py>, tables: Array<f64>) -> PyResult<Out<'py, f64>> {
         let tables = tables.as_slice()?.as_chunks().0;
         Ok(job.run(|ctx| summary::exact_pvalues(ctx, tables))?.into_pyarray(job.py()))
-    }
-
-    #[pyfunction]
-    fn relief_sums<'py>(
-        job: Job<'py>,
-        matrix: MatrixParts,
-        space: SpaceParts,
-        grouping: GroupingParts,
-        contrasts: Vec<u32>,
-        k: usize,
-    ) -> PyResult<Out<'py, f64>> {
-        let (matrix, space, grouping) = (matrix.view()?, space.view()?, grouping.view()?);
-        let classes = (grouping.class_of, grouping.classes);
-        let sums =
-            job.run(|ctx| neighbours::relief_sums(ctx, &matrix, space, classes, &contrasts, k))?;
-        Ok(sums.into_pyarray(job.py()))
     }
 
     /// Trains one machine for each class in `contrasts` against the others, on one cache.

@@ -25,8 +25,8 @@ pub fn gram_schmidt<'py>(
     let (matrix, columns) = (matrix.view()?, (columns.0.as_slice()?, columns.1.as_slice()?));
     let rows = (rows.0.as_slice()?, rows.1.as_slice()?);
     let (alone, picks) = job.run(|ctx| {
-        let search = GramSchmidt::new(ctx, matrix, columns, rows, center)?;
-        Ok((search.scores.clone(), drive(ctx, search, &plan.0, plan.1)?))
+        let mut search = GramSchmidt::new(ctx, matrix, columns, rows, center)?;
+        Ok((search.scores.clone(), drive(ctx, &mut search, &plan.0, plan.1)?))
     })?;
     let (picks, gains) = picks.iter().map(|pick| (pick.column, pick.gain)).unzip();
     Ok((picks, gains, alone.into_pyarray(job.py())))

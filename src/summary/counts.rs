@@ -12,8 +12,9 @@ struct Extent;
 impl Fold<4> for Extent {
     #[inline(always)]
     fn add<T: Real>(&self, [count, sum, least, most]: [T; 4], value: T, weight: T) -> [T; 4] {
-        // Zero stands for "none yet" in the cell, and a zero value takes no part.
-        let (low, high) = (value.if_zero(least, value), value.if_zero(most, value));
+        // Zero stands for "none yet" in the cell, and a zero value or NaN takes no part.
+        let seen = value.if_nan(value.constant(0.0), value);
+        let (low, high) = (seen.if_zero(least, seen), seen.if_zero(most, seen));
         [
             count + value.if_zero(value, weight),
             sum + value * weight,

@@ -55,7 +55,7 @@ impl<'a> KernelMatrix<'a> {
     /// `space` may have a shift only if the degree is 0.
     pub fn new(ctx: &Context, basis: Matrix<'a>, kernel: Kernel, space: Space<'a>) -> Result<Self> {
         let gram = Gram::new(ctx, &basis, &(0..basis.rows as u32).collect::<Vec<_>>(), space)?;
-        let squared_norms: Vec<f64> = gram.measures.iter().map(|row| row.squared_norm).collect();
+        let squared_norms: Vec<f64> = gram.measures.iter().map(|row| row.own_product).collect();
         let own = |norm: &f64| (kernel.coef0 + norm).powf(f64::from(kernel.degree));
         let diagonal: Vec<f64> = squared_norms.iter().map(own).collect();
         if let Some(row) = diagonal.iter().position(|value| value.abs() > 1e150) {
@@ -126,7 +126,7 @@ impl<'a> KernelMatrix<'a> {
         for (out, row) in out.iter_mut().zip(&batch.measures) {
             self.kernel.apply(
                 &mut out[..range.len()],
-                row.squared_norm,
+                row.own_product,
                 &self.squared_norms[range.clone()],
             );
         }

@@ -277,7 +277,8 @@ mod tests {
         let slow_kernel = |a, b| {
             let product: f64 =
                 (0..12).map(|column| sample.at(a, column) * sample.at(b, column)).sum();
-            (1.0 + product) * (-0.3 * sample.distance(a, b).powi(2)).exp()
+            (1.0 + product)
+                * (-0.3 * sample.distance(crate::matrix::Norm::Euclidean, a, b).powi(2)).exp()
         };
         for (matrix, bytes) in sample.with_rows().into_iter().zip([0, 1 << 30, 1 << 20]) {
             let kernel = KernelMatrix::new(&ctx, matrix, kernel, space).unwrap();

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from featsel import _featsel
 from featsel.base.columns import column_label, column_mask
-from featsel.base.containers import as_container, canonical, for_core, matrix_parts
+from featsel.base.containers import as_container, canonical, for_core, matrix_parts, take_columns
 from featsel.base.frames import frame_names, frame_values
 from featsel.base.levels import as_floats, nominal_codes
 from featsel.base.threads import Job
@@ -69,11 +69,19 @@ class Data:
             self, values=self.values[rows] if self.is_sparse else for_core(self.values[rows])
         )
 
-    def extent(self) -> Extent:
-        """Refuses NaN and infinity."""
+    def take_columns(self, columns: Array) -> "Data":
+        """By ascending indices."""
+        names = None if self.names is None else self.names[columns]
+        values = take_columns(self.values, columns, self.job)
+        values = canonical(values, self.job) if self.is_sparse else for_core(values)
+        return replace(self, values=values, names=names, nominal=self.nominal[columns])
+
+    def extent(self, *, allow_nan: bool = False) -> Extent:
+        """Refuses infinity. A column with NaN has no mean."""
         extent = Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)
-        if np.isnan(extent.mean).any() or max(extent.greatest.max(), -extent.least.min()) > LARGEST:
-            self.refuse_values(allow_nan=False)
+        too_large = max(extent.greatest.max(), -extent.least.min()) > LARGEST
+        if too_large or (not allow_nan and np.isnan(extent.mean).any()):
+            self.refuse_values(allow_nan=allow_nan)
         return extent
 
     def require_finite(self) -> None:

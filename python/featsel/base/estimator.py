@@ -67,9 +67,10 @@ def parameter(rule: Rule, doc: str, *, default: Any = MISSING, kw_only: bool = T
     return field(default=default, kw_only=kw_only, metadata={"rule": rule, "doc": doc})
 
 
-def random_state_parameter() -> Any:
+def random_state_parameter(default: int | None = None) -> Any:
     generator = Rule("a RandomState", lambda value: isinstance(value, np.random.RandomState))
-    return parameter(optional(whole(0).otherwise(generator)), "The seed.", default=None)
+    rule = optional(whole(0).otherwise(generator))
+    return parameter(rule, "The seed. With None, every fit draws anew.", default=default)
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter,))

@@ -59,13 +59,18 @@ def schedule(step: Any, data: Data, constant: Array, keep: list[int]) -> "_feats
             correlations = Z.transposed_times(Z.take([column]).dense()[:, 0]) / data.rows
             taking_part &= np.abs(correlations) < 1 - 1e-9
     taking_part[keep or [0] * bool(constant.all())] = True
-    sizes, least = [int(taking_part.sum())], max(1, len(keep))
+    sizes = round_sizes(step, int(taking_part.sum()), max(1, len(keep)))
+    return np.flatnonzero(taking_part).astype(np.uintp), keep, sizes
+
+
+def round_sizes(step: Any, most: int, least: int) -> list[int]:
+    sizes = [most]
     while (size := sizes[-1]) > least:
         if step == "halving":
             sizes.append(max(least, 1 << ((size - 1).bit_length() - 1)))
         else:
             sizes.append(max(least, size - max(1, int(step if step >= 1 else step * size + 1e-9))))
-    return np.flatnonzero(taking_part).astype(np.uintp), keep, sizes
+    return sizes
 
 
 @estimator()

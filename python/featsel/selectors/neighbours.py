@@ -1,14 +1,30 @@
 """Selectors that compare each row with its nearest neighbours."""
 
-from typing import Any
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from featsel import _featsel
 from featsel.base.data import Data
-from featsel.base.estimator import FLAG, estimator, parameter, whole
+from featsel.base.estimator import (
+    FLAG,
+    Rule,
+    check_parameters,
+    estimator,
+    optional,
+    parameter,
+    random_state_parameter,
+    whole,
+)
+from featsel.base.points import points_of
 from featsel.base.ranker import Ranker
+from featsel.base.search import Search
+from featsel.base.target import Labels
+from featsel.base.threads import Job
 from featsel.base.types import Array
+from featsel.selectors.elimination import round_sizes, step_parameter
 
 
 @estimator("featsel")
@@ -51,3 +67,176 @@ class Relief(Ranker):
         # Among columns whose hits never differ, those whose misses differ more come first.
         floor = data.rows * np.finfo(float).eps * (spans if self.scale else 1) + 1e-300
         return (misses / np.where(hits > 0, hits, floor)).max(axis=0), constant
+
+
+@estimator()
+class Manhattan(Ranker):
+    """The Relief methods in which a column's differences, within 0 and 1, add up to a distance."""
+
+    n_samples: int | None = parameter(
+        optional(whole(1)),
+        "How many rows to score, drawn without replacement. Their neighbours are still sought "
+        "among all rows. None scores all, in a time that grows with their square.",
+        default=None,
+    )
+    random_state: Any = random_state_parameter(0)
+
+    _takes_nan = _takes_nominal = _takes_numeric_target = True
+
+    @abstractmethod
+    def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums": ...
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        points, scored = points_of(data), np.arange(data.rows)
+        if self.n_samples is not None:
+            scored = check_random_state(self.random_state).permutation(scored)[: self.n_samples]
+        sums = self._sums(data.job, points.for_core(np.sort(scored)), target)
+        return points.scores(sums), points.constant
+
+
+@estimator("featsel")
+class ReliefF(Manhattan):
+    """ReliefF (Kononenko, 1994), and RReliefF (Robnik-Šikonja & Kononenko, 1997) for a numeric y.
+
+    A column scores how much more it differs between a row and its nearest rows of the other
+    classes (misses) than of its own (hits), as a share of its range: from -1 to 1, and about 0
+    if it is useless. It sees columns that matter only together. With a numeric y, a neighbour
+    is a miss as far as its y differs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import ReliefF
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (200, 8))
+    >>> ReliefF(k=2).fit(X, X[:, 3] * X[:, 5]).get_support(indices=True)
+    array([3, 5])
+    """
+
+    n_neighbors: int = parameter(
+        whole(1), "Neighbours of a row in each class. A small class gives what it has.", default=10
+    )
+
+    def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums":
+        if isinstance(target, Labels):
+            count = int(min(self.n_neighbors, target.sizes.max()))
+            return _featsel.relieff(job, points, target.grouping, count)
+        count = int(min(self.n_neighbors, len(target.values)))
+        return _featsel.rrelieff(job, points, target.in_unit_range(), count)
+
+
+@estimator()
+class WithinRadius(Manhattan):
+    star: bool = parameter(
+        FLAG,
+        "Score far rows too, in reverse. That helps to find pairs of columns, and can hide a "
+        "column that acts alone.",
+        default=False,
+    )
+
+    _radius_per_row: ClassVar[bool]
+
+    def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums":
+        y = target.class_of if isinstance(target, Labels) else target.in_unit_range()
+        y = y / (1.0 if isinstance(target, Labels) else y.std(ddof=1))
+        return _featsel.surf(job, points, y, self._radius_per_row, bool(self.star))
+
+
+@estimator("featsel")
+class SURF(WithinRadius):
+    """SURF (Greene et al., 2009) and SURF* (Greene et al., 2010).
+
+    As `ReliefF`, but a row's neighbours are all rows nearer than the mean distance between
+    rows. With a numeric y, a hit is a row whose y is within one standard deviation.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import SURF
+    >>> X = np.random.default_rng(0).integers(2, size=(200, 12))
+    >>> SURF(k=2).fit(X, X[:, 3] ^ X[:, 5]).get_support(indices=True)
+    array([3, 5])
+    """
+
+    _radius_per_row = False
+
+
+@estimator("featsel")
+class MultiSURF(WithinRadius):
+    """MultiSURF (Urbanowicz et al., 2018) and MultiSURF* (Granizo-Mackenzie & Moore, 2013).
+
+    As `SURF`, but each row has its own radius: the mean of its distances, less half their
+    standard deviation.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import MultiSURF
+    >>> X = np.random.default_rng(0).integers(2, size=(200, 12))
+    >>> MultiSURF(k=2).fit(X, X[:, 3] ^ X[:, 5]).get_support(indices=True)
+    array([3, 5])
+    """
+
+    _radius_per_row = True
+
+
+@estimator("featsel")
+class TuRF(Search):
+    """Tuned ReliefF (Moore & White, 2007): scores, drops the worst columns, and scores again.
+
+    Noise blurs the distances less in each round, so interactions show among more columns. It
+    ranks every column, by the round that dropped it and then by its score there, so `k` can be
+    changed freely after `fit`.
+
+    Attributes
+    ----------
+    scores_, gains_ : array
+        Each column's score in the first round; and along `order_`, in the round that dropped it.
+    sizes_ : array
+        The number of columns in each round.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import MultiSURF, TuRF
+    >>> X = np.random.default_rng(0).integers(2, size=(300, 80))
+    >>> selector = TuRF(k=2, selector=MultiSURF()).fit(X, X[:, 3] ^ X[:, 5])
+    >>> selector.get_support(indices=True), selector.sizes_
+    (array([3, 5]), array([80, 40, 20, 10]))
+    """
+
+    selector: Any = parameter(
+        optional(Rule("ReliefF, SURF or MultiSURF", lambda value: isinstance(value, Manhattan))),
+        "What scores each round. None means `ReliefF()`. Its `k`, `keep`, `categorical`, `task` "
+        "and `n_jobs` are not used.",
+        default=None,
+    )
+    step: Any = step_parameter(0.5)
+    n_last: int = parameter(
+        whole(1),
+        "The size of the last round. Among fewer discrete columns most rows have exact copies, "
+        "which differ in nothing.",
+        default=10,
+    )
+
+    _ranks_all = _takes_nan = _takes_nominal = _takes_numeric_target = True
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        scorer, keep, data = self.selector or ReliefF(), self._plan(data)[0], data.by_rows()
+        check_parameters(scorer)
+        scores, constant = scorer._learn(data, target)
+        taking_part = ~constant
+        taking_part[data.identifiers] = False
+        taking_part[keep or [0] * (not taking_part.any())] = True
+        columns = np.flatnonzero(taking_part)
+
+        def weigh(left: Array) -> Array:
+            is_first = len(left) == len(columns)
+            return scores[left] if is_first else scorer._learn(data.take_columns(left), target)[0]
+
+        sizes = round_sizes(self.step, len(columns), max(self.n_last, len(keep)))
+        order, gains, _ = _featsel.eliminate(
+            data.job, weigh, (columns.astype(np.uintp), keep, sizes)
+        )
+        self._record(data, order, gains, constant)
+        self.sizes_ = np.array(sizes)
+        return scores, constant

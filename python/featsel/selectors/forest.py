@@ -1,0 +1,100 @@
+"""Ranking by a random forest."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from featsel import _featsel
+from featsel.base.binning import classes_of, naming_columns
+from featsel.base.data import Data
+from featsel.base.estimator import (
+    estimator,
+    one_of,
+    optional,
+    parameter,
+    random_state_parameter,
+    real,
+    whole,
+)
+from featsel.base.ranker import Ranker
+from featsel.base.target import Labels
+from featsel.base.types import Array
+
+
+@estimator("featsel")
+class ForestImportance(Ranker):
+    """The importance of each column in a random forest (Breiman, 2001).
+
+    By default a column scores the rise in a tree's error on the rows that it has not seen, when
+    the column is shuffled among them: about 0 if it is useless. For a numeric y the error is a
+    share of its variance. Columns are cut into up to 63 bins, and a gap goes to the side that
+    suits it. Columns with the same bins count as one, and get the same score. The forest is not
+    kept; scikit-learn's serves for prediction.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import ForestImportance
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (300, 8))
+    >>> ForestImportance(k=2).fit(X, X[:, 3] * X[:, 5] > 0).get_support(indices=True)
+    array([3, 5])
+    """
+
+    n_estimators: int = parameter(whole(1), "The number of trees.", default=300)
+    importance: str = parameter(
+        one_of("permutation", "impurity"),
+        "'impurity' is the column's share of the fall in Gini impurity or variance. It is quicker, "
+        "and favours columns of many values.",
+        default="permutation",
+    )
+    max_features: int | float | str = parameter(
+        whole(1).otherwise(real(0, 1)).otherwise(one_of("sqrt", "log2")),
+        "The columns that a node tries: a count, or a fraction or function of those that vary.",
+        default="sqrt",
+    )
+    max_depth: int | None = parameter(
+        optional(whole(1)),
+        "None grows until a node is pure or, for a numeric y, has under 5 distinct rows.",
+        default=None,
+    )
+    class_weight: str | None = parameter(
+        one_of("balanced", None),
+        "'balanced' gives every class the same total weight, in the splits and in the error.",
+        default=None,
+    )
+    random_state: Any = random_state_parameter(0)
+
+    _takes_nan = _takes_nominal = _takes_numeric_target = True
+
+    def _tries(self, columns: int) -> int:
+        wanted = self.max_features
+        if isinstance(wanted, str):
+            return max(1, int((math.sqrt if wanted == "sqrt" else math.log2)(max(columns, 1))))
+        return max(
+            1, int(min(columns, wanted if isinstance(wanted, Integral) else wanted * columns))
+        )
+
+    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+        numbers = None
+        if not isinstance(target, Labels):
+            numbers = target.in_unit_range()
+            numbers = (numbers - numbers.mean()) / numbers.std()
+        permutes = self.importance == "permutation"
+        depth = int(min(self.max_depth or data.rows, data.rows))
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        with naming_columns(data):
+            scores = _featsel.forest_importances(
+                data.job,
+                data.matrix,
+                (classes_of(target, data), numbers),
+                (data.nominal, data.identifiers.tolist()),
+                self._tries,
+                (int(self.n_estimators), depth, bool(self.class_weight), permutes, seed),
+            )
+        constant = np.isnan(scores)
+        scores[constant], constant[data.identifiers] = 0, False
+        # What is added for one row and taken off for another leaves rounding.
+        return (scores.round(14) + 0.0 if permutes else scores / (scores.sum() or 1)), constant
