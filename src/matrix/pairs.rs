@@ -13,6 +13,13 @@ pub struct Pair {
     pub weight: f64,
 }
 
+const WIDTH: usize = 32;
+
+/// A row's part of a stripe, on whole cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Piece([f64; WIDTH]);
+
 impl Matrix<'_> {
     /// The exact distance of two rows, with the columns multiplied by `scale`.
     pub fn distance<P: Precision>(
@@ -72,15 +79,15 @@ impl Matrix<'_> {
             })?;
         } else {
             // A narrow stripe of all the rows stays in cache while every pair reads it.
-            const WIDTH: usize = 32;
             let tasks = regroup(sums.chunks_mut(self.columns).map(|sums| sums.chunks_mut(WIDTH)));
             let tasks = blocks(0..self.columns, WIDTH).zip(tasks);
-            ctx.map_with(cost, tasks, Vec::new, |tile: &mut Vec<[f64; WIDTH]>, (stripe, sums)| {
-                tile.resize(self.rows, [0.0; WIDTH]);
-                for (row, values) in tile.iter_mut().enumerate() {
+            ctx.map_with(cost, tasks, Vec::new, |tile: &mut Vec<Piece>, (stripe, sums)| {
+                tile.resize(self.rows, Piece([0.0; WIDTH]));
+                for (row, Piece(values)) in tile.iter_mut().enumerate() {
                     self.row(row).within(stripe.clone()).copy_to(&mut values[..stripe.len()]);
                 }
                 for (pairs, sums) in sets.iter().zip(sums) {
+                    ctx.check()?;
                     sums.copy_from_slice(&tile_differences(tile, pairs)[..stripe.len()]);
                 }
                 Ok(())
@@ -125,13 +132,17 @@ impl Matrix<'_> {
     }
 }
 
-fn tile_differences<const WIDTH: usize>(tile: &[[f64; WIDTH]], pairs: &[Pair]) -> [f64; WIDTH] {
+fn tile_differences(tile: &[Piece], pairs: &[Pair]) -> [f64; WIDTH] {
     vectorized!({
-        let mut sums = [0.0; WIDTH];
-        for pair in pairs {
-            let (a, b) = (&tile[pair.row as usize], &tile[pair.other as usize]);
-            for column in 0..WIDTH {
-                sums[column] += pair.weight * (a[column] - b[column]).abs();
+        let (mut sums, mut rest) = ([0.0; WIDTH], pairs);
+        while let Some(&Pair { row, .. }) = rest.first() {
+            let Piece(own) = tile[row as usize];
+            while let Some((pair, later)) = rest.split_first().filter(|(pair, _)| pair.row == row) {
+                let Piece(other) = &tile[pair.other as usize];
+                for column in 0..WIDTH {
+                    sums[column] += pair.weight * (own[column] - other[column]).abs();
+                }
+                rest = later;
             }
         }
         sums

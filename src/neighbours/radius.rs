@@ -84,7 +84,8 @@ impl<'a, P: Precision> Distances<'a, P> {
         work: impl Fn(&mut Out, usize, &[f64]) + Sync,
     ) -> Result<Vec<Out>> {
         let n = self.own_products.len();
-        let height = (DISTANCES_AT_ONCE / 64 / n).clamp(2, 8) * 6;
+        let height =
+            (DISTANCES_AT_ONCE / n).min(rows.len()).div_ceil(8).clamp(12, 96).next_multiple_of(6);
         let cost = rows.len() * (self.gram.cost_per_row() + 4 * n);
         ctx.map_with(cost, rows.chunks(height), Vec::new, |tile, rows| {
             let batch = self.gram.batch(&self.points.matrix, rows)?;
