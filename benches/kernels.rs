@@ -6,12 +6,15 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use featsel::codes::{Binning, Codes, Method, Rows};
 use featsel::elimination::eliminate;
 use featsel::exec::Context;
+use featsel::forest::{Columns, Forest, Target};
 use featsel::information::{self, Greedy, Table};
 use featsel::linear::{LinearSvm, Problem};
-use featsel::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
+use featsel::matrix::{Grouping, Indices, Major, Matrix, Pattern, RoundedManhattan, Space, Values};
+use featsel::neighbours::{Points, Radius, Sums};
 use featsel::search::drive;
 use featsel::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
 use featsel::text::nips::{self, Format};
+use featsel::watermelon::{Estimate, Profiles, Rules, Watermelon};
 use featsel::{neighbours, summary, svm};
 use rand::{Rng, SeedableRng};
 
@@ -96,6 +99,22 @@ fn pairs_of_rows(criterion: &mut Criterion) {
         let classes = (&input.class_of[..], 2);
         neighbours::relief_sums(ctx, &input.matrix(), input.space(), classes, &[1], 4).unwrap()
     });
+    let on_points = |input: &Input, rule: &dyn Fn(&Points) -> Sums| {
+        let scale = vec![RoundedManhattan::SPAN; input.shape.1];
+        let (offsets, scored) = (vec![0.0; input.shape.0], Vec::from_iter(0..input.shape.0 as u32));
+        let space = Space { shift: &input.shift, scale: &scale };
+        rule(&Points { matrix: input.matrix(), space, offsets: &offsets, scored: &scored })
+    };
+    on_matrices(criterion, "relieff", |ctx, input| {
+        on_points(input, &|points| {
+            neighbours::relieff(ctx, points, (&input.class_of, 2), 10).unwrap()
+        })
+    });
+    on_matrices(criterion, "multisurf", |ctx, input| {
+        let target: Vec<f64> = input.class_of.iter().map(|&class| class.into()).collect();
+        let radius = Radius { adaptive: true, starred: false, target: &target };
+        on_points(input, &|points| neighbours::surf(ctx, points, radius).unwrap())
+    });
     on_matrices(criterion, "svm", |ctx, input| {
         let gaussian = Kernel { coef0: 0.0, degree: 0, gamma: 0.01 };
         let kernel = KernelMatrix::new(ctx, input.matrix(), gaussian, input.space()).unwrap();
@@ -125,6 +144,34 @@ fn information(criterion: &mut Criterion) {
     });
 }
 
+fn forest(criterion: &mut Criterion) {
+    on_matrices(criterion, "forest", |ctx, input| {
+        let (rows, nominal) =
+            (Rows::new(&input.class_of, 2, &input.weights, false), vec![false; input.shape.1]);
+        let columns = Columns::new(ctx, &input.matrix(), &rows, (&nominal, &[])).unwrap();
+        let (target, tries) = (Target::Classes(&input.class_of, &[1.0; 2]), input.shape.1.isqrt());
+        let forest =
+            Forest { target, trees: 20, tries, max_depth: usize::MAX, permutes: true, seed: 0 };
+        forest.importances(ctx, &columns).unwrap()
+    });
+}
+
+fn watermelon(criterion: &mut Criterion) {
+    on_matrices(criterion, "watermelon", |ctx, input| {
+        let estimate = Estimate {
+            discrete: false,
+            against_rest: false,
+            min_bandwidth: 0.3,
+            grid_size: 1000,
+            min_edges: 10,
+        };
+        let rules =
+            Rules { correlation_threshold: 0.5, information_threshold: 0.5, balances: true };
+        let profiles = Profiles::new(ctx, &input.matrix(), (&input.class_of, 2), estimate).unwrap();
+        drive(ctx, &mut Watermelon::new(&profiles, rules), &[], 20).unwrap()
+    });
+}
+
 fn linear_models(criterion: &mut Criterion) {
     on_matrices(criterion, "transposed product", |ctx, input| {
         let (vectors, mut out) = (vec![[1.0; 8]; input.shape.0], vec![[0.0; 8]; input.shape.1]);
@@ -150,5 +197,14 @@ fn parsing(criterion: &mut Criterion) {
     group.bench_function("pairs", |bencher| bencher.iter(parse));
 }
 
-criterion_group!(benches, summaries, pairs_of_rows, information, linear_models, parsing);
+criterion_group!(
+    benches,
+    summaries,
+    pairs_of_rows,
+    information,
+    forest,
+    watermelon,
+    linear_models,
+    parsing
+);
 criterion_main!(benches);

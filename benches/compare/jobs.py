@@ -122,7 +122,7 @@ JOBS = [
         peers.fast_select("ReliefF", n_neighbors=10),
         "madelon",
     ),
-    *selectors(ReliefF(100, n_samples=1000), "one f_classif", peers.f_classif, "large tall"),
+    *selectors(ReliefF(20, n_samples=1000), "one f_classif", peers.f_classif, "large tall"),
     *selectors(
         Watermelon(50), "its authors' package", outside.watermelon, "madelon tiny", same_set
     ),

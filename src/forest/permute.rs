@@ -175,3 +175,48 @@ impl Reader {
         result
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::super::{Forest, Grower};
+    use super::*;
+    use crate::codes::Rows;
+    use crate::testing::Sample;
+
+    #[test]
+    fn each_rise_is_that_of_routing_every_row_again() {
+        let (sample, ctx) = (Sample::new(400, 12, 3), Context::new(1));
+        let rows = Rows::new(&sample.class_of, 3, &[1.0; 400], false);
+        let columns = Columns::new(&ctx, &sample.layouts()[0], &rows, (&[false; 12], &[])).unwrap();
+        let numbers: Vec<f64> =
+            (0..400).map(|row| (row as f64).sin() + sample.at(row, 2)).collect();
+        let target = Target::Numbers(&numbers);
+        let forest = Forest { target, trees: 1, tries: 3, max_depth: 99, permutes: true, seed: 0 };
+        let (mut grower, mut rng) = (Grower::new(&forest, &columns), Generator::seed_from_u64(0));
+        let (tree, mut rows) = (grower.grow(&ctx, &mut rng).unwrap(), grower.left_out());
+        let found = rises(&ctx, &tree, &columns, target, rows.clone(), &mut rng.clone()).unwrap();
+
+        rows.shuffle(&mut rng);
+        let loss = |shuffled: usize, shift: usize, place: usize| {
+            let mut node = 0;
+            loop {
+                match tree[node] {
+                    Node::Leaf(prediction) => return target.loss(rows[place], prediction),
+                    Node::Branch { column, left, child, .. } => {
+                        let row =
+                            rows[(place + shift * usize::from(column == shuffled)) % rows.len()];
+                        node = child + usize::from(left >> columns.get(column).code(row) & 1 == 0);
+                    }
+                }
+            }
+        };
+        assert!(found.len() > 8);
+        for (column, rise) in found {
+            let shift = rng.random_range(1..rows.len());
+            let rises = (0..rows.len()).map(|at| loss(column, shift, at) - loss(column, 0, at));
+            assert!((rise - rises.sum::<f64>() / rows.len() as f64).abs() < 1e-12);
+        }
+    }
+}
