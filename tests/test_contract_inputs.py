@@ -212,7 +212,7 @@ def test_a_nominal_column_wins_whatever_its_coding(cls):
     words = np.array([*"vwxyz"])[level]
     expected = cls(1, categorical=[3]).fit(np.c_[others, level], y)
     # Among so few columns a row's nearest all share its level, so ReliefF sees no difference.
-    noise = np.random.default_rng(1).normal(size=(600, 30 if cls in (ReliefF, TuRF) else 0))
+    noise = np.random.default_rng(1).normal(size=(600, 30 if cls is ReliefF else 0))
     assert chosen(cls(1, categorical=[3]), np.c_[others, level, noise], y) == [3]
     frame = pd.DataFrame(others, columns=[*"abc"])
     for selector, X in (

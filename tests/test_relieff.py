@@ -117,8 +117,23 @@ def test_turf_follows_its_definition(keep):
     assert_array_equal(turf.order_, order)
 
 
+def test_turf_holds_on_to_a_discrete_column():
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(1000, 50)), rng.normal(size=1000)
+    X[:, 3], X[:, 7] = rng.integers(2, size=1000), rng.integers(5, size=1000)
+    assert chosen(TuRF(1), X, 2 * X[:, 3] + noise / 10) == [3]
+    y = np.array([1, -1, 0, -1, 1])[X[:, 7].astype(int)] + noise > 0
+    assert chosen(TuRF(1, categorical=[7]), X, y) == [7]
+
+
+def test_many_classes_are_scored_in_several_batches():
+    X, y = np.random.default_rng(0).normal(size=(900, 2)), np.arange(900) % 300
+    expected = slow.relieff(slow.differences(X, []), y, 10, range(900))
+    assert_allclose(ReliefF().fit(X, y).scores_, expected, atol=1e-12)
+
+
 def test_turf_finds_a_pair_that_one_round_misses():
     X = np.random.default_rng(3).integers(2, size=(100, 300))
     y = X[:, 30] ^ X[:, 200]
     assert chosen(ReliefF(2), X, y) != [30, 200]
-    assert chosen(TuRF(2, step=0.2), X, y) == [30, 200]
+    assert chosen(TuRF(2, selector=ReliefF(), step=0.2), X, y) == [30, 200]

@@ -5,7 +5,10 @@ use super::shortlist::{Candidate, rows_of, settle};
 use super::{Points, Sums};
 use crate::error::Result;
 use crate::exec::Context;
-use crate::matrix::{Pair, RoundedManhattan};
+use crate::matrix::{ExactManhattan, Pair, RoundedManhattan};
+
+/// Rows times classes. Each takes about a kilobyte.
+const LISTS_AT_ONCE: usize = 1 << 18;
 
 /// Each scored row's `k` nearest hits count against a column, and its nearest misses for it.
 pub fn relieff(
@@ -16,13 +19,18 @@ pub fn relieff(
 ) -> Result<Sums> {
     let mut sizes = vec![0; classes];
     class_of.iter().for_each(|&class| sizes[class as usize] += 1);
-    let mut pairs = nearest(ctx, points, (class_of, classes), k)?;
-    for Pair { row, other, weight } in &mut pairs {
-        let [own, other] = [*row, *other].map(|row| class_of[row as usize] as usize);
-        let others = (class_of.len() - sizes[own]) as f64;
-        *weight *= if other == own { -1.0 } else { sizes[other] as f64 / others };
+    let mut sums = Sums::new(points)?;
+    for scored in points.scored.chunks((LISTS_AT_ONCE / classes).max(1)) {
+        let mut pairs = nearest(ctx, &Points { scored, ..*points }, (class_of, classes), k)?;
+        for Pair { row, other, weight } in &mut pairs {
+            let [own, other] = [*row, *other].map(|row| class_of[row as usize] as usize);
+            let others = (class_of.len() - sizes[own]) as f64;
+            *weight *= if other == own { -1.0 } else { sizes[other] as f64 / others };
+            *weight /= points.scored.len() as f64;
+        }
+        sums.add(ctx, points, &[pairs])?;
     }
-    sum(ctx, points, pairs)
+    Ok(sums)
 }
 
 /// A neighbour is a miss as far as its `target`, which lies between 0 and 1, differs.
@@ -35,10 +43,12 @@ pub fn rrelieff(ctx: &Context, points: &Points, target: &[f64], k: usize) -> Res
     for pair in &mut pairs {
         pair.weight *= share(step(pair), misses) - share(1.0 - step(pair), hits);
     }
-    sum(ctx, points, pairs)
+    let mut sums = Sums::new(points)?;
+    sums.add(ctx, points, &[pairs])?;
+    Ok(sums)
 }
 
-/// Each scored row's nearest of each class, weighted so as to average over both.
+/// Each scored row's nearest of each class, weighted so as to give their mean.
 fn nearest(
     ctx: &Context,
     points: &Points,
@@ -49,16 +59,28 @@ fn nearest(
         let mut pairs = Vec::new();
         for list in lists {
             let count = settle(list, k, &mut *exact);
-            let (row, weight) = (row as u32, ((count * points.scored.len()) as f64).recip());
+            let (row, weight) = (row as u32, (count as f64).recip());
             pairs.extend(rows_of(&list[..count]).iter().map(|&other| Pair { row, other, weight }));
         }
         pairs
     };
-    Ok(search::<RoundedManhattan, _>(ctx, points, classes, k, rule)?.concat())
+    let pairs = if rounding_blurs(points) {
+        search::<ExactManhattan, _>(ctx, points, classes, k, rule)
+    } else {
+        search::<RoundedManhattan, _>(ctx, points, classes, k, rule)
+    };
+    Ok(pairs?.concat())
 }
 
-fn sum(ctx: &Context, points: &Points, pairs: Vec<Pair>) -> Result<Sums> {
-    let mut sums = Sums::new(points)?;
-    sums.add(ctx, points, &[pairs])?;
-    Ok(sums)
+/// Outliers can squeeze the other rows into a few steps of the range, where bounds decide nothing.
+fn rounding_blurs(points: &Points) -> bool {
+    const LEAST_STEPS_PER_VALUE: f64 = 100.0;
+    let (rows, mut scratch) = (points.matrix.rows, Vec::new());
+    let mut distances: [f64; 9] = std::array::from_fn(|at| {
+        let (a, b) = (rows * at / 18, rows * (at + 9) / 18);
+        points.distance::<ExactManhattan>(a as u32, b as u32, &mut scratch)
+    });
+    distances.sort_by(f64::total_cmp);
+    distances[4] > 0.0
+        && distances[4] < LEAST_STEPS_PER_VALUE * (points.matrix.stored() / rows) as f64
 }

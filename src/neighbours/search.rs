@@ -65,8 +65,12 @@ pub fn search<P: Precision, R: Send>(
     }
     let mut slots = zeroed(&[scored, classes, Shortlist::capacity(k)])?;
     let gram = Gram::<P>::new(ctx, matrix, &rows, points.space)?;
-    // This covers the f64 rounding of norms and products. Manhattan sums are exact.
-    let noise = if P::NORM == Norm::Euclidean { 1e-6 } else { 0.0 };
+    // This covers the f64 rounding of norms and products. Whole numbers have none.
+    let noise = match (P::NORM, P::VALUES_PER_WORD) {
+        (Norm::Euclidean, _) => 1e-6,
+        (Norm::Manhattan, 1) => 1e-12,
+        (Norm::Manhattan, _) => 0.0,
+    };
     let mut search = Search::<P> {
         points,
         k,
@@ -212,7 +216,7 @@ impl<P: Precision> Search<'_, P> {
 mod tests {
     use super::super::shortlist::{rows_of, settle};
     use super::*;
-    use crate::matrix::{Rounded, RoundedManhattan, Space};
+    use crate::matrix::{ExactManhattan, Rounded, RoundedManhattan, Space};
     use crate::testing::Sample;
 
     fn neighbours_are_those_of_a_full_sort<P: Precision>(step: usize) {
@@ -251,6 +255,7 @@ mod tests {
         for step in [1, 7] {
             neighbours_are_those_of_a_full_sort::<Rounded>(step);
             neighbours_are_those_of_a_full_sort::<RoundedManhattan>(step);
+            neighbours_are_those_of_a_full_sort::<ExactManhattan>(step);
         }
     }
 }

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.containers import matrix_parts
+from featsel.base.containers import canonical, for_core, matrix_parts
 from featsel.base.data import Data
 from featsel.base.levels import number_levels
 from featsel.base.types import Array, Table
@@ -51,11 +51,11 @@ def points_of(data: Data) -> Points:
         for embed, mask in [(_numeric, ~data.nominal), (_nominal, data.nominal)]
         if len(columns := np.flatnonzero(mask))
     ]
-    coordinates = sparse.hstack([sparse.csr_array(part.coordinates) for _, part in parts], "csr")
-    if not data.is_sparse and np.prod(coordinates.shape) < 2 * coordinates.nnz:
-        coordinates = coordinates.toarray()
+    blocks = [part.coordinates for _, part in parts]
+    if data.is_sparse or sum(block.shape[1] for block in blocks) > 6 * data.columns:
+        coordinates = canonical(sparse.hstack(list(map(sparse.csr_array, blocks)), "csr"), data.job)
     else:
-        coordinates.sort_indices()
+        coordinates = for_core(np.hstack([*blocks[:-1], blocks[-1].toarray()]))
     places = np.concatenate([columns for columns, _ in parts]).argsort()
     return Points(
         coordinates,

@@ -92,7 +92,13 @@ class ForestImportance(Ranker):
                 (classes_of(target, data), numbers),
                 (data.nominal, data.identifiers.tolist()),
                 self._tries,
-                (int(self.n_estimators), depth, bool(self.class_weight), permutes, seed),
+                (
+                    int(min(self.n_estimators, 2**32)),
+                    depth,
+                    bool(self.class_weight),
+                    permutes,
+                    seed,
+                ),
             )
         constant = np.isnan(scores)
         scores[constant], constant[data.identifiers] = 0, False

@@ -197,17 +197,22 @@ class TuRF(Search):
     Examples
     --------
     >>> import numpy as np
-    >>> from featsel import MultiSURF, TuRF
+    >>> from featsel import TuRF
     >>> X = np.random.default_rng(0).integers(2, size=(300, 80))
-    >>> selector = TuRF(k=2, selector=MultiSURF()).fit(X, X[:, 3] ^ X[:, 5])
+    >>> selector = TuRF(k=2).fit(X, X[:, 3] ^ X[:, 5])
     >>> selector.get_support(indices=True), selector.sizes_
     (array([3, 5]), array([80, 40, 20, 10]))
     """
 
     selector: Any = parameter(
-        optional(Rule("ReliefF, SURF or MultiSURF", lambda value: isinstance(value, Manhattan))),
-        "What scores each round. None means `ReliefF()`. Its `k`, `keep`, `categorical`, `task` "
-        "and `n_jobs` are not used.",
+        optional(
+            Rule(
+                "an instance of ReliefF, SURF or MultiSURF",
+                lambda value: isinstance(value, Manhattan),
+            )
+        ),
+        "What scores each round. None means `MultiSURF()`, as `ReliefF` can lose a discrete column "
+        "among the last few. Its `k`, `keep`, `categorical`, `task` and `n_jobs` are not used.",
         default=None,
     )
     step: Any = step_parameter(0.5)
@@ -221,7 +226,7 @@ class TuRF(Search):
     _ranks_all = _takes_nan = _takes_nominal = _takes_numeric_target = True
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        scorer, keep, data = self.selector or ReliefF(), self._plan(data)[0], data.by_rows()
+        scorer, keep, data = self.selector or MultiSURF(), self._plan(data)[0], data.by_rows()
         check_parameters(scorer)
         scores, constant = scorer._learn(data, target)
         taking_part = ~constant
