@@ -8,12 +8,13 @@ from sklearn.utils.validation import has_fit_parameter
 import featsel
 from featsel.base.ranker import Ranker
 from featsel.base.selector import Selector
+from featsel.choose.wrapping import Wrapping
 from featsel.selectors.binned import Binned
 
 SELECTORS = [
     item
     for item in map(vars(featsel).get, featsel.__all__)
-    if isinstance(item, type) and issubclass(item, Selector)
+    if isinstance(item, type) and issubclass(item, Selector) and not issubclass(item, Wrapping)
 ]
 
 

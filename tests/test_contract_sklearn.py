@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from featsel import S2N, chain, ensemble
+from featsel import S2N, AutoChain, FTest, Probe, SelectCV, Stability, chain, ensemble
 from featsel.models import (
     LSSVM,
     BayesianMLP,
@@ -27,6 +27,9 @@ from support import SELECTORS, basic, counts, selectors, takes_weights
 
 TRANSFORMERS = [
     *(cls() for cls in SELECTORS),
+    Probe(FTest(), pvalue=1.0, k=2, n_probes=50),
+    SelectCV(FTest(), cv=2),
+    Stability(FTest(2), n_subsamples=3, threshold=0.1),
     Standardize(),
     Standardize(center=False),
     Normalize(),
@@ -41,6 +44,7 @@ CLASSIFIERS = [
     KernelRidgeClassifier(),
     RadiusMarginSVC(max_iter=5),
     BayesianMLP(n_init=1),
+    AutoChain(cv=2),
     NaiveBayes(),
     Bias(NaiveBayes()),
     ensemble(NaiveBayes(), KernelSVC(shrinkage=1)),

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.model_selection import StratifiedKFold
+from sklearn.naive_bayes import GaussianNB
 
 import outside
 import peers
@@ -24,8 +26,11 @@ from featsel import (
     GramSchmidt,
     InfoGain,
     MultiSURF,
+    Probe,
     Relief,
     ReliefF,
+    SelectCV,
+    Stability,
     TuRF,
     Watermelon,
 )
@@ -180,6 +185,22 @@ JOBS = [
         same_set,
     ),
     *selectors(RFS(50), "scikit-feature", peers.skfeature_rfs, "arcene-1000"),
+    *selectors(
+        Probe(FTest()), "f_classif in a loop", peers.permuted_f, "madelon gisette dorothea large"
+    ),
+    *selectors(
+        SelectCV(FTest(), GaussianNB(), ks=peers.SIZES, cv=StratifiedKFold(), rule="best"),
+        "GridSearchCV",
+        peers.grid_of_sizes,
+        "arcene madelon gisette real",
+        same_set,
+    ),
+    *selectors(
+        Stability(FTest(20)),
+        "SelectKBest in a loop",
+        peers.subsampled_f,
+        "arcene madelon gisette dorothea",
+    ),
     *kernel_svc("gisette-1000", KernelSVC(1, 3, 0, 1), kernel="poly", degree=3, coef0=1, gamma=1),
     *kernel_svc("text-unit-rows", KernelSVC(0, 1, 0, 0.5), kernel="linear"),
     *kernel_svc("real-narrow", KernelSVC(0, 0, 0.05, 0.5), gamma=0.05),

@@ -7,10 +7,16 @@ import numpy as np
 from scipy import sparse
 from sklearn import feature_selection, svm
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import MultiTaskLasso
+from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 from measure import Measured
+
+SIZES = [5, 10, 20, 50, 100, 200]
 
 
 class Absent(Exception):
@@ -78,6 +84,28 @@ def fast_select(method, **parameters):
 def forest(X, y):
     """The fit alone, which gives the impurity importance."""
     return RandomForestClassifier(n_jobs=-1, random_state=0).fit(X, y).feature_importances_
+
+
+def grid_of_sizes(X, y):
+    """The same folds, sizes and model, with the ranking made again for each."""
+    model = make_pipeline(SelectKBest(), GaussianNB())
+    search = GridSearchCV(model, {"selectkbest__k": SIZES}, scoring="balanced_accuracy")
+    with warnings.catch_warnings(action="ignore"):
+        return search.fit(X, y).best_estimator_[0].get_support(indices=True)
+
+
+def subsampled_f(X, y):
+    halves = StratifiedShuffleSplit(100, train_size=0.5, random_state=0).split(X, y)
+    with warnings.catch_warnings(action="ignore"):
+        return np.mean([SelectKBest(k=20).fit(X[r], y[r]).get_support() for r, _ in halves], axis=0)
+
+
+def permuted_f(X, y):
+    """Only the scores of as many probes as `Probe` takes."""
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        f_classif(X, rng.permutation(y))
+    return f_classif(X, y)
 
 
 def fastcan(X, y):

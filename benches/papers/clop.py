@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from featsel import S2N, TP, Relief, chain
+from featsel import S2N, TP, Probe, Relief, chain
 from featsel.datasets import load_nips2003
 from featsel.metrics import auc, ber, ber_error
 from featsel.models import Bias, KernelSVC, NaiveBayes
@@ -35,8 +35,10 @@ CHAINS = {
     ("dexter", 4): (chain(S2N(4500), Normalize(), KernelSVC(1, 1, 0, 0.5)), 3.25),
     ("dorothea", 2): (chain(TP(1000), naive_with_bias()), 12.37),
     ("dorothea", 4): (chain(TP(15000), Normalize(), relief(700), naive_with_bias()), 9.3),
-    # The paper lets probes find the 20.
-    ("madelon", 2): (chain(relief(20), Standardize(), KernelSVC(1, 0, 1, 1)), 7.33),
+    ("madelon", 2): (
+        chain(Probe(relief(None), pvalue=0), Standardize(), KernelSVC(1, 0, 1, 1)),
+        7.33,
+    ),
     ("madelon", 4): (chain(relief(20), Standardize(), KernelSVC(1, 0, 0.3, 0.3)), 6.22),
 }
 

@@ -3,6 +3,10 @@
 from featsel import datasets, metrics, models, preprocessing
 from featsel._featsel import __version__
 from featsel.base.report import Report
+from featsel.choose.auto import AutoChain
+from featsel.choose.probe import Probe
+from featsel.choose.select_cv import SelectCV
+from featsel.choose.stability import Stability
 from featsel.compose import Chain, Ensemble, chain, ensemble
 from featsel.selectors.elimination import LSSVMRFE, SVMRFE
 from featsel.selectors.evidence import EvidenceSearch, RadiusMargin
@@ -50,6 +54,7 @@ __all__ = [
     "SURF",
     "SVMRFE",
     "TP",
+    "AutoChain",
     "Chain",
     "Chi2",
     "Consistency",
@@ -64,10 +69,13 @@ __all__ = [
     "InfoGain",
     "MultiSURF",
     "Pearson",
+    "Probe",
     "RadiusMargin",
     "Relief",
     "ReliefF",
     "Report",
+    "SelectCV",
+    "Stability",
     "StepwiseLogistic",
     "TTest",
     "TraceRatio",

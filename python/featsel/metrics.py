@@ -1,4 +1,4 @@
-"""The measures of the NIPS 2003 feature selection challenge (Guyon et al., 2004)."""
+"""Measures of predictions and selections, most of them the challenge's (Guyon et al., 2004)."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from featsel.base.levels import number_levels
 from featsel.base.target import Labels, as_vector, read_labels
 from featsel.base.types import Array
 
-__all__ = ["auc", "ber", "ber_error"]
+__all__ = ["auc", "ber", "ber_error", "stability"]
 
 
 def ber(y_true: Any, y_pred: Any) -> float:
@@ -60,13 +60,37 @@ def auc(y_true: Any, y_score: Any) -> float:
         )
     if np.isnan(scores).any():
         raise ValueError(f"y_score has NaN in row {np.isnan(scores).any(axis=1).argmax()}")
-    areas = []
-    for place, column in zip(classes, scores.T, strict=True):
-        members = labels.class_of == place
-        inside, rest = np.sort(column[members]), np.sort(column[~members])
-        beaten = rest.searchsorted(inside, "left") + rest.searchsorted(inside, "right")
-        areas.append(beaten.mean() / (2 * len(rest)))
-    return float(np.mean(areas))
+    pairs = zip(classes, scores.T, strict=True)
+    return float(np.mean([area_under_roc(own, labels.class_of == place) for place, own in pairs]))
+
+
+def area_under_roc(scores: Array, members: Array) -> float:
+    inside, rest = np.sort(scores[members]), np.sort(scores[~members])
+    beaten = rest.searchsorted(inside, "left") + rest.searchsorted(inside, "right")
+    return float(beaten.mean() / (2 * len(rest)))
+
+
+def stability(supports: Any) -> float:
+    """How well several selections agree (Nogueira et al., 2018): 1 if fully, about 0 by chance.
+
+    `supports` has a row for each selection, which is a mask over the columns.
+
+    Examples
+    --------
+    >>> from featsel.metrics import stability
+    >>> stability([[1, 1, 0, 0], [1, 0, 1, 0]])
+    0.0
+    """
+    masks = np.asarray(supports)
+    if masks.ndim != 2 or len(masks) < 2 or not masks.size or not np.isin(masks, [0, 1]).all():
+        raise ValueError("supports must be two or more masks of one length, as get_support() gives")
+    return stability_of(masks.mean(axis=0), len(masks))
+
+
+def stability_of(frequencies: Array, selections: int) -> float:
+    """Selections that all take nothing, or everything, agree fully."""
+    variance = np.mean(frequencies * (1 - frequencies)) * selections / (selections - 1)
+    return float(1 - variance / (frequencies.mean() * (1 - frequencies.mean()) or 1))
 
 
 def _truth(y_true: Any, predictions: Array) -> Labels:

@@ -62,19 +62,25 @@ class Data:
         return replace(self, values=self.values.tocsr()) if self.is_sparse else self
 
     def take_rows(self, rows: Array | slice) -> "Data":
-        """By a mask or a slice."""
-        if not isinstance(rows, slice) and rows.all():
+        """By a mask, indices or a slice."""
+        if not isinstance(rows, slice) and rows.dtype == bool and rows.all():
             return self
         return replace(
             self, values=self.values[rows] if self.is_sparse else for_core(self.values[rows])
         )
 
-    def take_columns(self, columns: Array) -> "Data":
-        """By ascending indices."""
-        names = None if self.names is None else self.names[columns]
-        values = take_columns(self.values, columns, self.job)
-        values = canonical(values, self.job) if self.is_sparse else for_core(values)
-        return replace(self, values=values, names=names, nominal=self.nominal[columns])
+    def take_columns(self, columns: Array | slice) -> "Data":
+        """By indices or a slice."""
+        names, X = None if self.names is None else self.names[columns], self.values
+        if self.is_sparse:
+            X = X[:, columns]
+            X.has_sorted_indices = False
+            X.sort_indices()
+        else:
+            X = for_core(
+                X[:, columns] if isinstance(columns, slice) else take_columns(X, columns, self.job)
+            )
+        return replace(self, values=X, names=names, nominal=self.nominal[columns])
 
     def extent(self, *, allow_nan: bool = False) -> Extent:
         """Refuses infinity. A column with NaN has no mean."""

@@ -88,12 +88,15 @@ class Tested(Ranker):
         return {"pvalue": self.pvalues_, "qvalue": self.qvalues_}
 
     def _reasons(self) -> dict[str, Array]:
-        reasons = super()._reasons()
-        if self.fdr is not None:
-            reasons["q-value above fdr"] = self.qvalues_ > self.fdr * (1 + TIE)
-        if self.pvalue is not None:
-            reasons["p-value above pvalue"] = self.pvalues_ > self.pvalue * (1 + TIE)
+        reasons, (pvalue, fdr) = super()._reasons(), self._limits()
+        if fdr is not None:
+            reasons["q-value above fdr"] = self.qvalues_ > fdr * (1 + TIE)
+        if pvalue is not None:
+            reasons["p-value above pvalue"] = self.pvalues_ > pvalue * (1 + TIE)
         return reasons
+
+    def _limits(self) -> tuple[float | None, float | None]:
+        return self.pvalue, self.fdr
 
     def _cut(self) -> Hashable:
         return super()._cut(), self.pvalue, self.fdr

@@ -22,6 +22,7 @@ from featsel.base.threads import Job, Threaded
 from featsel.base.types import Array, Table
 
 DEFAULT_K = 10
+K = whole(0).otherwise(real(0, 1)).otherwise(one_of("log2", "all", None))
 LAST = -np.finfo(np.float64).max
 
 
@@ -30,7 +31,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     """A subclass learns `scores_` in `_learn`, and says which columns they choose."""
 
     k: int | float | str | None = parameter(
-        whole(0).otherwise(real(0, 1)).otherwise(one_of("log2", "all", None)),
+        K,
         "How many columns to keep: a count, a fraction, log2 of their number, or all. None means "
         "10, or no cap where another limit is set or the method finds its own size. It can be "
         "changed after `fit`.",
@@ -55,6 +56,8 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     _takes_nominal: ClassVar[bool] = False
     _takes_numeric_target: ClassVar[bool] = False
     _takes_several_outputs: ClassVar[bool] = False
+    # Whether a column's score depends on no other column.
+    _is_marginal: ClassVar[bool] = False
 
     @abstractmethod
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
@@ -72,25 +75,27 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         """Scores the columns of X, which is an array, a sparse matrix or a frame."""
         return self._fit(X, y, None)
 
-    def _fit(self, X: Table, y: Any, sample_weight: Any) -> Self:
+    def _fit(self, X: Table, y: Any, sample_weight: Any, /, **more: Any) -> Self:
+        """`more` goes to `_learn`."""
         check_parameters(self)
         X, owner = as_container(X), type(self).__name__
+        keep, categorical, task = map(self._setting, ["keep", "categorical", "task"])
         with self._job() as job:
             data = read_data(
-                X, job, owner, categorical=self.categorical, takes_nominal=self._takes_nominal
+                X, job, owner, categorical=categorical, takes_nominal=self._takes_nominal
             )
-            if self.keep is not None:
-                column_mask(self.keep, "keep", data.columns, data.names)
+            if keep is not None:
+                column_mask(keep, "keep", data.columns, data.names)
             if self._takes_several_outputs and np.asarray(y).shape[1:] > (1,):
                 target: Any = read_outputs(y, sample_weight, data.rows, owner)
             else:
-                target = read_target(y, sample_weight, data.rows, owner, self.task)
+                target = read_target(y, sample_weight, data.rows, owner, task)
             if not (isinstance(target, Labels) or self._takes_numeric_target):
                 raise ValueError(
                     f"y is numeric (continuous), but {owner} needs classes. Select with a method "
                     "for regression, such as FTest, or set task='classification'"
                 )
-            scores, constant = self._learn(data, target)
+            scores, constant = self._learn(data, target, **more)
         # Only now, so that a fit that fails leaves the last one whole.
         validate_data(self, X, skip_check_array=True)
         self._constant, self._identifiers = constant.nonzero()[0], data.identifiers
@@ -143,6 +148,10 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         title = f"{type(self).__name__} keeps {selected.sum():,} of {count:,} columns"
         return Report(title, {name: values.copy() for name, values in table.items()})
 
+    def _setting(self, name: str) -> Any:
+        """A parameter that a wrapper may leave to its selector."""
+        return getattr(self, name)
+
     def _evidence(self) -> dict[str, Array]:
         """Further columns of the report."""
         return {}
@@ -157,7 +166,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     def _cut(self) -> Hashable:
         """The parameters that may change after `fit`."""
         check_parameters(self)
-        return repr(self.k), tuple(as_list(self.keep))
+        return repr(self.k), tuple(as_list(self._setting("keep")))
 
     def _memo(self, name: str, compute: Callable[[], Array], key: Hashable = None) -> Array:
         """A result that is computed on demand, and again when its `key` changes."""
@@ -177,7 +186,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         return getattr(self, "feature_names_in_", None)
 
     def _kept(self) -> Array:
-        return column_mask(self.keep, "keep", self.n_features_in_, self._names())
+        return column_mask(self._setting("keep"), "keep", self.n_features_in_, self._names())
 
     def _cap(self, columns: int) -> int | None:
         """`k` as a count."""

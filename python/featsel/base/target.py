@@ -62,6 +62,10 @@ class Numbers:
     values: Array
     weights: Array
 
+    @property
+    def y(self) -> Array:
+        return self.values
+
     def in_unit_range(self) -> Array:
         weighted = self.values[self.weights > 0]
         return ((self.values - weighted.min()) / np.ptp(weighted)).clip(0, 1)

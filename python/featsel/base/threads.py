@@ -57,10 +57,10 @@ class Job:
         self._label = label
         self._bar: Any = None
 
-    def report(self, stage: str, done: int) -> None:
-        """For a loop in Python whose end is not known."""
+    def report(self, stage: str, done: int, total: int = 0) -> None:
+        """For a loop in Python. Its `total` is 0 if that is not known."""
         if self.progress:
-            self.progress(stage, done, 0)
+            self.progress(stage, done, total)
 
     def _show(self, stage: str, done: int, total: int) -> None:
         from tqdm.auto import tqdm

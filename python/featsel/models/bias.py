@@ -1,27 +1,17 @@
 """Moving a classifier's threshold."""
 
-from collections.abc import Iterable
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import check_cv
-from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.estimator import ESTIMATOR, Rule, estimator, one_of, optional, parameter, whole
+from featsel.base.estimator import ESTIMATOR, estimator, one_of, optional, parameter
+from featsel.base.folds import CV, splits_of, take_rows
 from featsel.base.learner import model_outputs
 from featsel.base.target import Labels
 from featsel.base.types import Array, Table
 from featsel.base.wrapper import Wrapper
-
-SPLITS = Rule(
-    "a splitter or a list of splits",
-    lambda value: (
-        not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
-    ),
-)
 
 
 @estimator("featsel.models")
@@ -58,7 +48,7 @@ class Bias(Wrapper):
         default="ber",
     )
     cv: Any = parameter(
-        optional(whole(2).otherwise(SPLITS)),
+        optional(CV),
         "The folds whose held-out outputs set the threshold. Each class's rows are dealt to "
         "them in turn. None is CLOP's: the training outputs, which an overfit model separates.",
         default=5,
@@ -108,17 +98,12 @@ class Bias(Wrapper):
         # A lone row cannot be held out without its class vanishing from the model.
         if self.cv is None or np.count_nonzero(labels.sizes > 1) < 2:
             return model_outputs(model, X), labels.class_of
-        X, y = indexable(X, labels.y)
-        if isinstance(self.cv, Integral):
-            splits = _dealt_folds(labels, int(self.cv))
-        else:
-            splits = check_cv(self.cv).split(X, y, groups)
         outputs, class_of = [], []
-        for train, test in splits:
+        for train, test in splits_of(self.cv, X, labels, groups, None):
             if len(np.unique(labels.class_of[train])) < len(labels.classes):
                 raise ValueError("a training split of cv lacks a class; use stratified folds")
-            fold = clone(self.model).fit(_safe_indexing(X, train), y[train])
-            outputs.append(model_outputs(fold, _safe_indexing(X, test)))
+            fold = clone(self.model).fit(take_rows(X, train), labels.y[train])
+            outputs.append(model_outputs(fold, take_rows(X, test)))
             class_of.append(labels.class_of[test])
         return np.concatenate(outputs), np.concatenate(class_of)
 
@@ -127,15 +112,6 @@ class Bias(Wrapper):
 
     def _fitted_members(self) -> list[Any]:
         return [self.model_]
-
-
-def _dealt_folds(labels: Labels, count: int) -> Iterable[tuple[Array, Array]]:
-    rows = np.argsort(labels.class_of, kind="stable")
-    rows = rows[labels.sizes[labels.class_of[rows]] > 1]
-    count = min(count, len(rows))
-    for fold in range(count):
-        test = np.sort(rows[fold::count])
-        yield np.delete(np.arange(len(labels.class_of)), test), test
 
 
 def _sums_above(outputs: Array, values: Array) -> tuple[Array, Array]:

@@ -25,6 +25,8 @@ class MIM(Binned, Ranker):
 
     bins: Any = bins_parameter("quantile")
 
+    _is_marginal = True
+
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         table = self._table(data, target)
         return table.relevance(), table.constant()

@@ -21,7 +21,7 @@ from featsel.base.types import Array
 class Univariate(Weighted, Ranker):
     """A formula over the moments of each class."""
 
-    _takes_nan = True
+    _takes_nan = _is_marginal = True
     # Whether the formula has degrees of freedom, and so depends on the scale of the weights.
     _counts_rows: ClassVar[bool] = False
 
@@ -192,7 +192,7 @@ class TP(Weighted, Ranker):
         default=None,
     )
 
-    _takes_nan = True
+    _takes_nan = _is_marginal = True
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         positive = self._positive_classes(target)
@@ -229,7 +229,7 @@ class Gini(Weighted, Ranker):
     array([0.5  , 0.167])
     """
 
-    _takes_nan = True
+    _takes_nan = _is_marginal = True
     _takes_nominal = True
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:

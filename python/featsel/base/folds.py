@@ -1,0 +1,97 @@
+"""Splitting rows for cross-validation."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+from sklearn.utils import _safe_indexing, indexable
+
+from featsel.base.estimator import Rule, whole
+from featsel.base.levels import number_levels
+from featsel.base.target import Labels, Numbers, as_vector
+from featsel.base.types import Array, Table
+
+Split = tuple[Array, Array]
+
+CV = whole(2).otherwise(
+    Rule(
+        "a splitter or a list of splits",
+        lambda value: (
+            not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
+        ),
+    )
+)
+
+
+def splits_of(
+    cv: Any, X: Table, target: Labels | Numbers, groups: Any, rng: np.random.RandomState | None
+) -> list[Split]:
+    """An int makes stratified folds, which keep groups whole. `rng` shuffles the rows first."""
+    if groups is not None:
+        groups = read_groups(groups, len(target.y))
+    if not isinstance(cv, Integral):
+        splits = check_cv(cv).split(X, target.y, groups)
+    elif groups is None:
+        splits = dealt_folds(target, int(cv), rng)
+    else:
+        count = min(int(cv), len(np.unique(groups)))
+        can_stratify = isinstance(target, Labels) and target.sizes.min() >= count
+        splits = (StratifiedGroupKFold if can_stratify else GroupKFold)(count).split(
+            X, target.y, groups
+        )
+    rows = np.arange(len(target.y))
+    if not (splits := [(rows[train], rows[test]) for train, test in splits]):
+        raise ValueError("cv gave no splits: a class needs two rows, and a generator serves once")
+    return splits
+
+
+def read_groups(groups: Any, rows: int) -> Array:
+    """Each row's group as a number."""
+    codes = number_levels(as_vector(groups, "groups"))[1]
+    if len(codes) != rows:
+        raise ValueError(f"X has {rows} rows, but groups has {len(codes)}")
+    if codes.min() < 0:
+        raise ValueError(f"groups has a missing value in row {codes.argmin()}")
+    if not codes.any():
+        raise ValueError("groups has one value, so no group can be held out")
+    return codes
+
+
+def dealt_folds(
+    target: Labels | Numbers, count: int, rng: np.random.RandomState | None
+) -> list[Split]:
+    """Deals each class's rows to the folds in turn. A class of one row is never held out."""
+    every = np.arange(len(target.y))
+    rows = every if rng is None else rng.permutation(every)
+    if isinstance(target, Labels):
+        # By first appearance, so that the labels do not decide.
+        first_rows = np.unique(target.class_of, return_index=True)[1]
+        rows = rows[np.argsort(first_rows[target.class_of[rows]], kind="stable")]
+        rows = rows[target.sizes[target.class_of[rows]] > 1]
+    count = min(count, len(rows))
+    tests = [np.sort(rows[fold::count]) for fold in range(count)]
+    return [(np.delete(every, test), test) for test in tests]
+
+
+def take_rows(X: Table, rows: Array) -> Table:
+    """Of any container."""
+    return _safe_indexing(indexable(X)[0], rows)
+
+
+def places_in_class(class_of: Array, rng: np.random.RandomState) -> Array:
+    """Each row's place in a random order of its class, from 0."""
+    rows = rng.permutation(len(class_of))
+    rows, sizes = rows[np.argsort(class_of[rows], kind="stable")], np.bincount(class_of)
+    places = np.empty_like(rows)
+    places[rows] = np.arange(len(rows)) - (sizes.cumsum() - sizes)[class_of[rows]]
+    return places
+
+
+def even_sample(class_of: Array, most: int, seed: int = 0) -> Array:
+    """Up to `most` rows, ascending. The largest classes give up rows first, and none its last."""
+    if len(class_of) <= most:
+        return np.arange(len(class_of))
+    places = places_in_class(class_of, np.random.RandomState(seed))
+    return np.sort(np.argsort(places, kind="stable")[: max(most, np.count_nonzero(places == 0))])

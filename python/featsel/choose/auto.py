@@ -1,0 +1,203 @@
+"""A classifier and selector that tunes itself."""
+
+import time
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from scipy import optimize
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from featsel.base.columns import COLUMNS
+from featsel.base.containers import as_container, take_columns
+from featsel.base.data import Data, read_data
+from featsel.base.estimator import (
+    POSITIVE,
+    estimator,
+    optional,
+    parameter,
+    random_state_parameter,
+    whole,
+)
+from featsel.base.learner import Decider, Learner, as_decisions, probabilities
+from featsel.base.target import Labels, read_labels
+from featsel.base.types import Array, Table
+from featsel.choose.chains import fit_member, member_outputs, rank
+from featsel.choose.encoding import Encoding
+from featsel.choose.gaussian import class_targets
+from featsel.choose.trials import Tournament, Trial
+
+# Of a time budget.
+SEARCH_SHARE = 0.6
+
+
+@estimator("featsel")
+class AutoChain(Decider, SelectorMixin, Learner):
+    """A classifier and a selector in one, which needs no tuning.
+
+    It cross-validates chains of a selector, a number of columns, a scaling and a classifier,
+    averages the best few, and sets its thresholds on their held-out outputs. It aims at the least
+    balanced error. Gaps are filled with the column's mean, and nominal columns become indicators.
+    `get_support` and `transform` give the columns that some member uses.
+
+    Attributes
+    ----------
+    leaderboard_ : list of dict
+        The finalists, best first; `pandas.DataFrame` makes a table of it. `loss` is 1 less the
+        held-out AUC or, with more than two classes, a smoothed balanced error. It is optimistic,
+        as these chains were chosen by it.
+    threshold_ : array
+        What is taken off the members' mean output, for each class or for the later of two.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import AutoChain
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (400, 30))
+    >>> y = X[:, 3] * X[:, 5] > 0
+    >>> model = AutoChain().fit(X[:300], y[:300])
+    >>> best = model.leaderboard_[0]
+    >>> best["selector"], best["k"], model.score(X[300:], y[300:]) > 0.9
+    ('ReliefF', 2, True)
+    """
+
+    time_budget: float | None = parameter(
+        optional(POSITIVE),
+        "Seconds after which it makes do with what it has. One fold and one member are always "
+        "finished. A fit that is cut short does not repeat exactly.",
+        default=None,
+    )
+    n_members: int = parameter(
+        whole(1),
+        "The most chains to average. Those clearly behind the best are left out.",
+        default=10,
+    )
+    cv: int = parameter(whole(2), "The number of stratified folds.", default=5)
+    categorical: Any = parameter(
+        COLUMNS,
+        "Nominal columns. A frame's string and category columns are nominal already.",
+        default=None,
+    )
+    random_state: Any = random_state_parameter(0)
+
+    def fit(self, X: Table, y: Any) -> Self:
+        with self._job() as job:
+            start, budget = time.monotonic(), self.time_budget or np.inf
+            data = read_data(X, job, "AutoChain", categorical=self.categorical, takes_nominal=True)
+            labels, encoding = read_labels(y, data.rows, data.owner), Encoding.learn(X, data)
+            if np.count_nonzero(labels.sizes > 1) < 2:
+                raise ValueError("AutoChain needs two classes of two rows or more to hold any out")
+            data, rng = encoding.apply(X, data), check_random_state(self.random_state)
+            tournament = Tournament(data, labels, self.cv, rng, start + SEARCH_SHARE * budget)
+            # The solves are small, and BLAS threads that wait for the next would hinder the core's.
+            with threadpool_limits(1, "blas"):
+                trials = tournament.run()
+            bar = trials[0].loss + 2 * tournament.error(trials[0].loss)
+            chosen = [trial for trial in trials[: self.n_members] if trial.loss <= bar]
+            members = _fit_members(chosen, data, labels, start + budget)
+        chosen = chosen[: len(members)]
+        outputs = np.mean([trial.outputs / trial.spread for trial in chosen], axis=0)
+        self._slope, self.threshold_ = _calibrate(outputs, tournament.truth[: len(outputs)])
+        self._columns, self._basis = _compact(members, data)
+        self._members, self._encoding, self.classes_ = members, vars(encoding), labels.classes
+        views = [trial.view for trial in chosen]
+        self.leaderboard_ = [_entry(trial, trial.view in views) for trial in trials]
+        self._record_columns(X)
+        return self
+
+    def decision_function(self, X: Table) -> Array:
+        """Log-odds, as if the classes were equally common."""
+        with self._job() as job:
+            data = Encoding(**self._encoding_for(X)).read(X, job, "AutoChain")
+            data = data.take_columns(self._columns)
+            basis = replace(data, values=self._basis)
+            outputs = [member_outputs(own, basis, data) / own["spread"] for own in self._members]
+        return as_decisions(self._slope * (np.mean(outputs, axis=0) - self.threshold_))
+
+    def predict_proba(self, X: Table) -> Array:
+        """As if the classes were equally common."""
+        return probabilities(self.decision_function(X))
+
+    def transform(self, X: Table) -> Table:
+        """The columns in use, in the order, container, sparse format and dtypes of X."""
+        self._encoding_for(X)
+        return take_columns(as_container(X), self.get_support(indices=True), self._job())
+
+    def _encoding_for(self, X: Table) -> dict[str, Any]:
+        check_is_fitted(self)
+        validate_data(self, as_container(X), reset=False, skip_check_array=True)
+        return self._encoding
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        origins = Encoding(**self._encoding).origins[self._columns]
+        return np.isin(np.arange(self.n_features_in_), origins)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _fit_members(
+    trials: list[Trial], data: Data, labels: Labels, deadline: float
+) -> list[dict[str, Any]]:
+    members: list[dict[str, Any]] = []
+    orders: dict[str, Array] = {}
+    for view, kernel, _, _, spread in trials:
+        if members and time.monotonic() > deadline:
+            break
+        if view.selector not in orders:
+            orders[view.selector] = rank(view.selector, data, labels.class_of)
+        columns = np.sort(orders[view.selector][: view.k])
+        member = fit_member(view, kernel, data.take_columns(columns), labels, len(members))
+        members.append(member | {"columns": columns, "spread": spread})
+        data.job.report("fitting the members", len(members), len(trials))
+    return members
+
+
+def _compact(members: list[dict[str, Any]], data: Data) -> tuple[Array, Table]:
+    """The columns in use, and the one copy of the rows that the kernels need. Renumbers both."""
+    used = {
+        axis: np.unique(np.concatenate([own[axis] for own in members]))
+        for axis in ("rows", "columns")
+    }
+    for member in members:
+        member.update({axis: every.searchsorted(member[axis]) for axis, every in used.items()})
+    return used["columns"], data.take_columns(used["columns"]).values[used["rows"]]
+
+
+def _entry(trial: Trial, is_member: bool) -> dict[str, Any]:
+    gamma, ridge = map(float, trial.kernel or (np.nan, np.nan))
+    return {
+        "selector": trial.view.selector,
+        "k": trial.view.k,
+        "scaling": trial.view.scaling or "none",
+        "classifier": "Gaussian ridge" if trial.kernel else "naive Bayes",
+        "gamma": gamma,
+        "ridge": ridge,
+        "loss": trial.loss,
+        "member": is_member,
+    }
+
+
+def _calibrate(outputs: Array, truth: Array) -> tuple[float, Array]:
+    """A slope and the thresholds by logistic regression, which is steadier than counting errors."""
+    machines, weights = outputs.shape[1], class_targets(truth, 2)[1]
+    is_own = class_targets(truth, max(machines, 2))[0] > 0
+    penalties = np.r_[0.01, np.ones(machines)]
+
+    def cost(point: Array) -> tuple[float, Array]:
+        chances = probabilities(as_decisions(point[0] * outputs - point[1:]))
+        excess = weights[:, None] * (chances[:, -machines:] - is_own)
+        misfit = -weights @ np.log(chances[np.arange(len(truth)), truth].clip(1e-300))
+        slopes = np.r_[np.sum(excess * outputs), -excess.sum(axis=0)]
+        return misfit + penalties @ point**2 / 2, slopes + penalties * point
+
+    bounds = [(0.1, None)] + [(None, None)] * machines
+    found = optimize.minimize(cost, np.r_[1.0, np.zeros(machines)], jac=True, bounds=bounds).x
+    return float(found[0]), found[1:] / found[0]

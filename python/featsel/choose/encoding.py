@@ -1,0 +1,83 @@
+"""Gaps and nominal columns as plain numbers, for the models that judge a choice of columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from featsel.base.columns import column_label
+from featsel.base.containers import as_container, canonical, take_columns
+from featsel.base.data import Data, read_data
+from featsel.base.levels import number_levels
+from featsel.base.summary import summarize
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+
+MOST_LEVELS = 50
+
+
+@dataclass
+class Encoding:
+    """A gap becomes its column's mean, and a nominal column indicators of its commonest levels."""
+
+    nominal: Array
+    means: Array
+    # For each nominal column, the levels that occur twice or more.
+    levels: list[list[Any]]
+
+    @classmethod
+    def learn(cls, X: Table, data: Data) -> "Encoding":
+        summary, levels = summarize(data), []
+        for values in _nominal_values(X, data):
+            found, codes = number_levels(values)
+            counts = np.bincount(codes[codes >= 0], minlength=len(found))
+            common = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+            levels.append(found[common[counts[common] > 1]].tolist() or [None])
+        return cls(data.nominal, np.nan_to_num(summary.total().mean + summary.origin), levels)
+
+    @property
+    def origins(self) -> Array:
+        """The column of X behind each encoded one."""
+        repeated = np.flatnonzero(self.nominal).repeat([len(levels) for levels in self.levels])
+        return np.r_[np.flatnonzero(~self.nominal), repeated]
+
+    def read(self, X: Table, job: Job, owner: str) -> Data:
+        data = read_data(X, job, owner, categorical=self.nominal, takes_nominal=True)
+        if (text := data.nominal & ~self.nominal).any():
+            raise ValueError(f"{column_label(int(text.argmax()), data.names)} was numeric in fit")
+        return self.apply(X, data)
+
+    def apply(self, X: Table, data: Data) -> Data:
+        if np.isnan(data.extent(allow_nan=True).mean).any():
+            filled = data.by_rows().values.astype(np.float64)
+            if data.is_sparse:
+                filled.data = np.where(
+                    np.isnan(filled.data), self.means[filled.indices], filled.data
+                )
+            else:
+                np.copyto(filled, self.means, where=np.isnan(filled))
+        else:
+            filled = data.by_rows().values
+        if self.nominal.any():
+            parts = [filled[:, np.flatnonzero(~self.nominal)]]
+            for values, levels in zip(_nominal_values(X, data), self.levels, strict=True):
+                found, codes = number_levels(values)
+                place_of = {level: place for place, level in enumerate(levels)}
+                places = np.array([*(place_of.get(level, -1) for level in found.tolist()), -1])
+                indicators = places[codes][:, None] == np.arange(len(levels))
+                parts.append(sparse.csr_array(indicators) if data.is_sparse else indicators)
+            filled = (
+                canonical(sparse.hstack(parts, "csr"), data.job)
+                if data.is_sparse
+                else np.hstack(parts)
+            )
+        return replace(data, values=filled, names=None, nominal=np.zeros(filled.shape[1], bool))
+
+
+def _nominal_values(X: Table, data: Data) -> Iterator[Array]:
+    """As the user gave them. Their numbers in `data` differ from one table to the next."""
+    for column in np.flatnonzero(data.nominal):
+        values = take_columns(as_container(X), np.array([column]), data.job)
+        yield np.asarray(values.toarray() if sparse.issparse(values) else values).ravel()

@@ -1,0 +1,65 @@
+"""The model that `SelectCV` scores where the user names none."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from featsel.base.data import Data, read_data
+from featsel.base.folds import even_sample
+from featsel.base.learner import Decider, as_decisions, probabilities
+from featsel.base.levels import number_levels
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+from featsel.choose import gaussian
+from featsel.choose.encoding import Encoding
+
+MOST_ROWS = 1500
+GAMMA, RIDGE = 2.0, 0.3
+
+
+class Judge(BaseEstimator):
+    def __init__(self, nominal: Array, n_jobs: int | None = None) -> None:
+        self.nominal, self.n_jobs = nominal, n_jobs
+
+    def _train(self, X: Table, rows: Array, targets: Array, weights: Array) -> Self:
+        job = Job(self.n_jobs)
+        data = read_data(X, job, "SelectCV", categorical=self.nominal, takes_nominal=True)
+        self.encoding_ = Encoding.learn(X, data)
+        self.basis_: Data = self.encoding_.apply(X, data).take_rows(rows)
+        self.machine_ = gaussian.train(self.basis_, targets, weights, "standard", GAMMA, RIDGE)
+        return self
+
+    def _outputs(self, X: Table) -> Array:
+        data = self.encoding_.read(X, self.basis_.job, "SelectCV")
+        return as_decisions(gaussian.outputs(self.machine_, self.basis_, data))
+
+
+class ClassJudge(Decider, Judge):
+    def fit(self, X: Table, y: Array) -> Self:
+        self.classes_, class_of = number_levels(y)
+        rows = even_sample(class_of, MOST_ROWS)
+        return self._train(X, rows, *gaussian.class_targets(class_of[rows], len(self.classes_)))
+
+    def decision_function(self, X: Table) -> Array:
+        return self._outputs(X)
+
+    def predict_proba(self, X: Table) -> Array:
+        """Not calibrated, but in the order of the outputs, for the scorers that need them."""
+        return probabilities(3 * self._outputs(X))
+
+
+class NumberJudge(RegressorMixin, Judge):
+    def fit(self, X: Table, y: Array) -> Self:
+        rows = even_sample(np.zeros(len(y), int), MOST_ROWS)
+        self.least_, self.span_ = y.min(), np.ptp(y) or 1
+        return self._train(X, rows, (y[rows, None] - self.least_) / self.span_, np.ones(len(rows)))
+
+    def predict(self, X: Table) -> Array:
+        return self.least_ + self.span_ * self._outputs(X)
+
+
+def balanced_accuracy(model: Any, X: Table, y: Array) -> float:
+    """Over the classes that the fold has. scikit-learn's warns where it lacks one."""
+    class_of = number_levels(y)[1]
+    return float(np.mean(np.bincount(class_of, model.predict(X) == y) / np.bincount(class_of)))

@@ -1,0 +1,183 @@
+"""The number of columns by cross-validation."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.metrics import check_scoring
+from sklearn.utils import check_random_state
+
+from featsel.base.columns import column_mask
+from featsel.base.containers import as_container, take_columns
+from featsel.base.data import Data
+from featsel.base.estimator import (
+    ESTIMATOR,
+    Rule,
+    estimator,
+    list_of,
+    one_of,
+    optional,
+    parameter,
+    random_state_parameter,
+    whole,
+)
+from featsel.base.folds import CV, splits_of, take_rows
+from featsel.base.ordering import TIE, order_by
+from featsel.base.search import Search
+from featsel.base.selector import Selector
+from featsel.base.target import Labels
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
+from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+
+# A forward search takes time for every pick.
+MOST_PICKS = 200
+
+
+@estimator("featsel")
+class SelectCV(Wrapping):
+    """Chooses a selector's `k` by cross-validation.
+
+    Each fold ranks the columns once, on its training rows, and scores a model on the best few
+    for every size. The selector is then fitted on all rows. It may also be one of
+    scikit-learn's that has `ranking_` or `scores_`. If it has a `k`, that is the largest size.
+
+    Attributes
+    ----------
+    k_ : int
+        The chosen size.
+    ks_, mean_scores_, std_errors_ : array
+        The curve: the sizes, and the mean score of each with its standard error. The best of
+        them is optimistic, as it was chosen.
+    fold_scores_ : array
+        Folds x sizes.
+    selector_ : selector
+        Fitted on all rows. `scores_` is its own.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import FTest, SelectCV
+    >>> X = np.random.default_rng(0).normal(size=(200, 1000))
+    >>> selector = SelectCV(FTest()).fit(X, X[:, 3] + X[:, 5] > 0)
+    >>> selector.k_, selector.get_support(indices=True)
+    (2, array([3, 5]))
+    """
+
+    estimator: Any = parameter(
+        optional(ESTIMATOR),
+        "The model to score. None is a Gaussian kernel ridge on standardised columns, with "
+        "balanced classes and up to 1,500 rows. It takes gaps and nominal columns, and sees "
+        "interactions.",
+        default=None,
+        kw_only=False,
+    )
+    ks: Any = parameter(
+        optional(list_of("ints from 1", whole(1).accepts)),
+        "The sizes to try. None is 1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150 ... up to "
+        "all columns, or to 200 for a forward search.",
+        default=None,
+    )
+    cv: Any = parameter(
+        CV, "An int makes shuffled, stratified folds that keep any `groups` whole.", default=5
+    )
+    scoring: Any = parameter(
+        optional(
+            Rule("a scorer or its name", lambda value: isinstance(value, str) or callable(value))
+        ),
+        "As in scikit-learn. None is the balanced accuracy, or R^2 for a numeric y.",
+        default=None,
+    )
+    rule: str = parameter(
+        one_of("one_se", "best"),
+        "The smallest size within one standard error of the best (Breiman et al., 1984), or "
+        "the best.",
+        default="one_se",
+    )
+    random_state: Any = random_state_parameter(0)
+
+    def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
+        """`groups` goes to `cv`."""
+        return self._fit(X, y, None, X=X, groups=groups)
+
+    def _learn(
+        self, data: Data, target: Any, X: Table = None, groups: Any = None
+    ) -> tuple[Array, Array]:
+        X, y, inner = as_container(X), target.y, self._inner(target)
+        constant, ks = constant_columns(data), self._sizes(inner, data)
+        if isinstance(inner, Selector):
+            inner.set_params(k=int(ks[-1]))
+        # First, so that an error names a row as the user counts them.
+        fitted = clone(inner).fit(X, y)
+        model, classifies = self.estimator, isinstance(target, Labels)
+        if model is None:
+            model = (ClassJudge if classifies else NumberJudge)(
+                data.nominal, self._setting("n_jobs")
+            )
+        scorer = check_scoring(model, self.scoring or (balanced_accuracy if classifies else "r2"))
+        splits = splits_of(self.cv, X, target, groups, check_random_state(self.random_state))
+        tasks = [(inner, model, scorer, X, y, ks, *split) for split in splits]
+        scores = np.array(run_each(data.job, "folds", _fold_scores, tasks))
+        if not np.isfinite(scores).all():
+            raise ValueError("scoring gave no number on some fold; it may have too few rows for it")
+
+        means = scores.mean(axis=0)
+        errors = scores.std(axis=0) / np.sqrt(max(len(scores) - 1, 1))
+        bar = means.max() - TIE - errors[means.argmax()] * (self.rule == "one_se")
+        self.k_ = int(ks[np.argmax(means >= bar)])
+        self.ks_, self.fold_scores_, self.mean_scores_, self.std_errors_ = ks, scores, means, errors
+        self.selector_, self._chosen = fitted, _best(fitted, self.k_)
+        self._merits = -1.0 * _ranking(fitted)
+        return np.nan_to_num(getattr(fitted, "scores_", self._merits), posinf=np.inf), constant
+
+    def _sizes(self, inner: Any, data: Data) -> Array:
+        most, least = data.columns, 1
+        if isinstance(inner, Selector):
+            is_slow = isinstance(inner, Search) and inner._stops_at_k() and self.ks is None
+            most = inner._cap(most) or min(most, MOST_PICKS if is_slow else most)
+            least = max(1, int(column_mask(inner.keep, "keep", data.columns, data.names).sum()))
+        most = min(most, self._cap(data.columns) or most)
+        steps = np.outer(10 ** np.arange(9), [10, 15, 20, 30, 50, 70])
+        ks = np.r_[1:6, 7, steps.ravel()] if self.ks is None else np.asarray(self.ks)
+        return np.unique(ks.clip(least, max(least, most)))
+
+    def _reasons(self) -> dict[str, Array]:
+        others = np.delete(np.arange(self.n_features_in_), self._chosen)
+        return {"not among the best k_": others} | super()._reasons()
+
+
+def _ranking(fitted: Any) -> Array:
+    if hasattr(fitted, "ranking_"):
+        return fitted.ranking_
+    if not hasattr(fitted, "scores_"):
+        raise ValueError(
+            f"SelectCV needs ranking_ or scores_, and {type(fitted).__name__} has neither"
+        )
+    return order_by(np.nan_to_num(fitted.scores_, nan=-np.inf)).argsort() + 1
+
+
+def _best(fitted: Any, k: int) -> Array:
+    if isinstance(fitted, Selector):
+        return fitted.set_params(k=k).get_support(indices=True)
+    return np.sort(np.argsort(_ranking(fitted), kind="stable")[:k])
+
+
+def _fold_scores(
+    selector: Any, model: Any, scorer: Any, X: Table, y: Array, ks: Array, train: Array, test: Array
+) -> list[float]:
+    parts, job, scores = [take_rows(X, train), take_rows(X, test)], Job(), {}
+    selector = clone(selector).fit(parts[0], y[train])
+    choices = [_best(selector, int(k)) for k in ks]
+    for columns in choices:
+        # A selector that has found its own size gives the same columns again.
+        if (key := columns.tobytes()) not in scores:
+            own, judge = [take_columns(part, columns, job) for part in parts], clone(model)
+            if not len(columns):
+                own = [np.zeros((len(train), 1)), np.zeros((len(test), 1))]
+                judge = DummyClassifier() if is_classifier(model) else DummyRegressor()
+            elif isinstance(judge, ClassJudge | NumberJudge):
+                judge.nominal = judge.nominal[columns]
+            scores[key] = scorer(judge.fit(own[0], y[train]), own[1], y[test])
+    return [scores[columns.tobytes()] for columns in choices]

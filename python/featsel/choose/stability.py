@@ -1,0 +1,113 @@
+"""Selection by how often a column is chosen."""
+
+from collections.abc import Hashable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+
+from featsel.base.containers import as_container
+from featsel.base.data import Data
+from featsel.base.estimator import (
+    Rule,
+    estimator,
+    optional,
+    parameter,
+    random_state_parameter,
+    real,
+    whole,
+)
+from featsel.base.folds import places_in_class, read_groups, take_rows
+from featsel.base.ordering import TIE
+from featsel.base.target import Labels
+from featsel.base.types import Array, Table
+from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+from featsel.metrics import stability_of
+
+DEFAULT_THRESHOLD = 0.6
+
+
+@estimator("featsel")
+class Stability(Wrapping):
+    """Keeps the columns that a selector chooses in most subsamples (Meinshausen & Bühlmann, 2010).
+
+    The selector may be any with `get_support`, and keeps its own `k` and limits.
+
+    Attributes
+    ----------
+    scores_ : array
+        The share of the subsamples in which each column was chosen.
+    stability_ : float
+        `featsel.metrics.stability` of the choices: 1 if they all agree, and about 0 by chance.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import FTest, Stability
+    >>> X = np.random.default_rng(0).normal(size=(200, 1000))
+    >>> Stability(FTest(k=3)).fit(X, X[:, 3] + X[:, 5] > 0).get_support(indices=True)
+    array([3, 5])
+    """
+
+    threshold: float | None = parameter(
+        optional(real(0, 1)),
+        "Keep columns chosen at least this often. None means 0.6, unless `k` or `min_score` is "
+        "set. It can be changed after `fit`.",
+        default=None,
+    )
+    n_subsamples: int = parameter(whole(2), "How many times the selector is fitted.", default=100)
+    fraction: float = parameter(
+        Rule("a float between 0 and 1", lambda value: real().accepts(value) and 0 < value < 1),
+        "The share of each class, or of the groups, in a subsample. It is rounded up.",
+        default=0.5,
+    )
+    random_state: Any = random_state_parameter(0)
+
+    def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
+        """With `groups`, a subsample takes whole groups."""
+        return self._fit(X, y, None, X=X, groups=groups)
+
+    def _learn(
+        self, data: Data, target: Any, X: Table = None, groups: Any = None
+    ) -> tuple[Array, Array]:
+        constant, rng = constant_columns(data), check_random_state(self.random_state)
+        groups = None if groups is None else read_groups(groups, data.rows)
+        problem = self._inner(target), as_container(X), target.y
+        tasks = [(*problem, self._draw(target, groups, rng)) for _ in range(self.n_subsamples)]
+        choices = run_each(data.job, "subsamples", _choice, tasks)
+        self._merits = np.bincount(np.concatenate(choices), minlength=data.columns) / len(tasks)
+        self.stability_ = stability_of(self._merits, len(tasks))
+        return self._merits, constant
+
+    def _draw(self, target: Any, groups: Array | None, rng: np.random.RandomState) -> Array:
+        """A mask of rows."""
+        classes = target.class_of if isinstance(target, Labels) else np.zeros(len(target.y), int)
+        if groups is None:
+            sizes = np.bincount(classes)
+            # Two rows of a class are the fewest that have a spread.
+            return (
+                places_in_class(classes, rng)
+                < np.maximum(np.ceil(self.fraction * sizes), 2)[classes]
+            )
+        for _ in range(100):
+            count = groups.max() + 1
+            rows = (rng.permutation(count) < self.fraction * count)[groups]
+            if np.ptp(target.class_of[rows] if isinstance(target, Labels) else target.y[rows]):
+                return rows
+        raise ValueError("subsamples of the groups hold one value of y; raise fraction")
+
+    def _reasons(self) -> dict[str, Array]:
+        threshold = self.threshold
+        if threshold is None and self.k is None and self.min_score is None:
+            threshold = DEFAULT_THRESHOLD
+        rare = {} if threshold is None else {"chosen too rarely": self.scores_ < threshold - TIE}
+        return super()._reasons() | rare
+
+    def _cut(self) -> Hashable:
+        return super()._cut(), self.threshold
+
+
+def _choice(selector: Any, X: Table, y: Array, rows: Array) -> Array:
+    rows = np.flatnonzero(rows)
+    return clone(selector).fit(take_rows(X, rows), y[rows]).get_support(indices=True)

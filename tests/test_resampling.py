@@ -1,0 +1,139 @@
+import joblib
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from featsel import CFS, MRMR, FTest, Probe, ReliefF, SelectCV, Stability
+from featsel.metrics import stability
+from support import basic, chosen, counts
+
+
+@pytest.mark.parametrize("cls", [FTest, MRMR])
+def test_the_curve_is_that_of_a_pipeline_for_each_size(cls):
+    (X, y), ks, model = counts(), [1, 3, 8, 20], KNeighborsClassifier()
+    selector = SelectCV(cls(), model, ks=ks, cv=KFold(4), scoring="accuracy").fit(X, y)
+    scores = np.array(
+        [cross_val_score(make_pipeline(cls(k), model), X, y, cv=KFold(4)) for k in ks]
+    )
+    assert_allclose(selector.fold_scores_, scores.T)
+    means, best = scores.mean(axis=1), scores.mean(axis=1).argmax()
+    assert selector.k_ == ks[np.argmax(means >= means[best] - scores[best].std(ddof=1) / 2)]
+    assert selector.get_support(indices=True).tolist() == chosen(cls(selector.k_), X, y)
+    assert selector.set_params(rule="best").fit(X, y).k_ == ks[best]
+
+
+def test_each_fold_ranks_once(monkeypatch):
+    calls, learn = [], FTest._learn
+    monkeypatch.setattr(FTest, "_learn", lambda *given: calls.append(1) or learn(*given))
+    SelectCV(FTest(), ks=[1, 2, 3, 4, 5, 6]).fit(*basic())
+    assert len(calls) == 6
+
+
+def test_noise_scores_chance():
+    X, y = np.random.default_rng(0).normal(size=(60, 2000)), np.arange(60) % 2
+    assert SelectCV(FTest(), ks=[20]).fit(X, y).mean_scores_[0] < 0.65
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_the_default_model_sees_an_interaction(numeric):
+    X = np.random.default_rng(0).uniform(-1, 1, (300, 12)) * np.geomspace(1e-3, 1e3, 12)
+    y = X[:, 3] * X[:, 9]
+    assert chosen(SelectCV(ReliefF()), X, y if numeric else y > 0) == [3, 9]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "wrapper", [SelectCV(MRMR()), Stability(MRMR(2), n_subsamples=10)], ids=repr
+)
+def test_gaps_and_nominal_columns(frame, wrapper):
+    rng = np.random.default_rng(0)
+    level, size = rng.integers(5, size=600), rng.normal(size=600)
+    y = np.array([1, -1, 0, -1, 1])[level] + size > 0
+    size[::20] = np.nan
+    columns = {"id": [f"r{i}" for i in range(600)], "noise": rng.normal(size=600), "size": size}
+    X = frame(columns | {"city": np.array([*"vwxyz"])[level]})
+    assert wrapper.fit(X, y).get_feature_names_out().tolist() == ["size", "city"]
+    assert type(wrapper.transform(X)) is frame
+
+
+@pytest.mark.parametrize("cv", [4, GroupKFold(4)])
+def test_groups_stay_whole(cv):
+    # Each row has four copies, so folds that part them reward any column.
+    X, y = np.random.default_rng(0).normal(size=(80, 30)).repeat(5, 0), np.arange(400) // 5 % 2
+    selector = SelectCV(FTest(), KNeighborsClassifier(1), ks=[10], cv=cv)
+    assert selector.fit(X, y, groups=np.arange(400) // 5).mean_scores_[0] < 0.7
+    assert selector.set_params(cv=4).fit(X, y).mean_scores_[0] > 0.95
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [SelectKBest(k=1), RFE(LogisticRegression(), n_features_to_select=1), CFS(), Probe(FTest())],
+    ids=repr,
+)
+def test_other_selectors_are_sized_too(inner):
+    assert chosen(
+        SelectCV(inner, LogisticRegression(), rule="best", ks=[1, 2]), *basic(rows=600)
+    ) == [1, 4]
+
+
+def test_the_selectors_k_and_keep_bound_the_sizes():
+    selector = SelectCV(FTest(12, keep=[0, 1])).fit(*counts())
+    assert selector.ks_.tolist() == [2, 3, 4, 5, 7, 10, 12]
+    assert selector.get_support()[:2].all()
+
+
+@pytest.mark.parametrize(
+    "wrapper", [SelectCV(FTest()), Stability(FTest(2), n_subsamples=20)], ids=repr
+)
+def test_containers_labels_and_workers_change_nothing(wrapper):
+    X, y = counts()
+    y[:2] = 7, 8
+    y[2] = 8
+    expected = wrapper.fit(X, y).report()
+    with joblib.parallel_config("threading", n_jobs=2):
+        found = wrapper.fit(sparse.coo_array(X), np.array([*"zyxwvutsr"])[y]).report()
+    assert_array_equal(found["selected"], expected["selected"])
+    assert_allclose(found["score"], expected["score"])
+
+
+def test_stability_counts_the_choices(monkeypatch):
+    (X, y), masks, fit = counts(), [], FTest.fit
+
+    def recording(self, X, y):
+        assert np.bincount(y).tolist() == [20, 20, 20]
+        masks.append(fit(self, X, y).get_support())
+        return self
+
+    monkeypatch.setattr(FTest, "fit", recording)
+    selector = Stability(FTest(5), n_subsamples=30).fit(X, y)
+    assert len(masks) == 30
+    assert_allclose(selector.scores_, np.mean(masks, axis=0))
+    assert_array_equal(selector.get_support(), np.sum(masks, axis=0) >= 18)
+    assert selector.stability_ == pytest.approx(stability(masks))
+    assert selector.set_params(k=7).get_support().sum() == 7
+    assert_array_equal(
+        selector.set_params(k=None, threshold=1).get_support(), np.all(masks, axis=0)
+    )
+
+
+def test_stability_takes_any_selector_and_groups():
+    selector = Stability(SelectFromModel(LogisticRegression()), n_subsamples=20)
+    assert chosen(selector, *basic(rows=200), groups=np.arange(200) // 7) == [1, 4]
+
+
+def test_the_stability_index():
+    assert stability([[1, 0, 1]] * 3) == stability(np.zeros((2, 4))) == 1
+    assert abs(stability(np.random.default_rng(0).random((200, 300)) < 0.1)) < 0.01
+    # For sets of one size, the mean of Kuncheva's (2007) index: (shared * d - k^2) / (k (d - k)).
+    masks = [[1, 1, 0, 0, 0], [1, 0, 1, 0, 0], [1, 1, 0, 0, 0]]
+    assert stability(masks) == pytest.approx((1 / 6 + 1 + 1 / 6) / 3)
+    with pytest.raises(ValueError, match="masks"):
+        stability([[3, 5], [3, 7]])
