@@ -11,6 +11,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler, normalize
 
 from featsel import AutoChain
 from featsel.base.data import read_data
+from featsel.base.target import class_targets
 from featsel.base.threads import Job
 from featsel.choose import gaussian
 from featsel.metrics import ber
@@ -27,7 +28,7 @@ def test_the_search_and_the_members_solve_the_same_ridge(scaling, convert):
     Z = scaler.fit(Z[:70]).transform(Z) * (np.ptp(Z[:70], axis=0) > 0) if scaler else normalize(Z)
     distances = cdist(Z, Z[:70], "sqeuclidean")
     kernel = np.exp(-2 * distances / distances[:70].mean())
-    targets, weights = gaussian.class_targets(y[:70], 3)
+    targets, weights = class_targets(y[:70], 3)
     ridged = kernel[:70] + np.diag(0.1 * (1 - kernel[:70].mean()) / weights)
     system = np.block([[ridged, np.ones((70, 1))], [np.ones((1, 70)), 0]])
     expected = np.c_[kernel[70:], np.ones(20)] @ np.linalg.solve(system, np.r_[targets, [[0] * 3]])

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
+from clop import CHAINS, main
 from featsel import S2N, TP, FScore, Relief
 from featsel.metrics import ber
-from papers.clop import CHAINS, main
 from support import chosen
 
 
@@ -38,9 +38,10 @@ def test_the_chain_whose_cut_falls_among_rounded_ties(challenge):
     assert ber(*predictions(challenge, "dexter", 4)) <= 0.06
 
 
-def test_the_script_prints_eight_chains(shared, capsys):
-    main(shared / "data" / "nips2003")
-    assert len(capsys.readouterr().out.splitlines()) == 9
+def test_the_script_prints_its_tables(shared, capsys):
+    main(["--data", str(shared / "data")])
+    lines = capsys.readouterr().out.splitlines()
+    assert sum(line.startswith("| ") for line in lines) == 1 + len(CHAINS) + 1 + 6
 
 
 @pytest.mark.parametrize(

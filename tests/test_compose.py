@@ -11,11 +11,12 @@ from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVC
 
 from featsel import S2N, TP, FTest, Relief, chain, ensemble
-from featsel.models import Bias, KernelSVC, NaiveBayes
+from featsel.models import Bias, KernelSVC, NaiveBayes, Subsample
 from featsel.preprocessing import Normalize, Standardize
 from support import basic, counts
 
@@ -108,3 +109,28 @@ def test_members_whose_outputs_would_be_misread_are_refused(member, message):
     for model in (Bias(member), ensemble(chain(S2N(), member))):
         with pytest.raises(ValueError, match=message):
             model.fit(*counts())
+
+
+def test_learned_weights_see_through_a_member_that_memorises():
+    X, y = basic(rows=300)
+    parrot = chain(S2N(1, keep=[0]), KNeighborsClassifier(1))
+    model = ensemble(parrot, NaiveBayes(), weights="learn", signed=True).fit(X, y)
+    assert model.weights_[0] < 0.1 < 0.7 < model.weights_[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "sizes"),
+    [
+        ({"balance": True}, [10, 10]),
+        ({"balance": True, "n_samples": 30}, [20, 10]),
+        ({"n_samples": 2}, [1, 1]),
+        ({"rows": [0, 1, 59]}, [1, 2]),
+        ({}, [50, 10]),
+    ],
+)
+def test_a_subsample_trains_on_its_rows_alone(options, sizes):
+    X, y = basic()[0], 1 * (np.arange(60) < 10)
+    model = Subsample(KNeighborsClassifier(1), **options).fit(X, y)
+    assert np.bincount(y[model.rows_]).tolist() == sizes
+    expected = KNeighborsClassifier(1).fit(X[model.rows_], y[model.rows_]).predict(X)
+    assert (model.predict(X) == expected).all()

@@ -21,8 +21,16 @@ from featsel.models import (
     KernelSVC,
     NaiveBayes,
     RadiusMarginSVC,
+    Subsample,
 )
-from featsel.preprocessing import Discretize, Normalize, Standardize
+from featsel.preprocessing import (
+    Discretize,
+    Normalize,
+    PCExtract,
+    RangeScale,
+    ShiftScale,
+    Standardize,
+)
 from support import SELECTORS, basic, counts, selectors, takes_weights
 
 TRANSFORMERS = [
@@ -33,6 +41,9 @@ TRANSFORMERS = [
     Standardize(),
     Standardize(center=False),
     Normalize(),
+    RangeScale(),
+    ShiftScale(),
+    PCExtract(),
     Discretize(),
     Discretize("mdl"),
 ]
@@ -47,6 +58,8 @@ CLASSIFIERS = [
     AutoChain(cv=2),
     NaiveBayes(),
     Bias(NaiveBayes()),
+    Subsample(NaiveBayes(), balance=True),
+    ensemble(NaiveBayes(), KernelSVC(shrinkage=1), weights="learn"),
     ensemble(NaiveBayes(), KernelSVC(shrinkage=1)),
 ]
 

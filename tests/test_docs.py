@@ -8,7 +8,15 @@ import pytest
 import featsel
 
 ROOT = Path(__file__).parents[1]
-MODULES = [featsel, featsel.datasets, featsel.metrics, featsel.models, featsel.preprocessing]
+MODULES = [
+    featsel,
+    featsel.datasets,
+    featsel.metrics,
+    featsel.models,
+    featsel.preprocessing,
+    featsel.plot,
+    featsel.study,
+]
 PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
 
 

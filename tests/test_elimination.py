@@ -8,6 +8,7 @@ from sklearn.feature_selection import RFE
 from sklearn.svm import SVC, LinearSVC
 
 from featsel import LSSVMRFE, SVMRFE, chain
+from featsel.datasets import make_noisy_xor
 from featsel.models import KernelSVC
 from featsel.preprocessing import Standardize
 from reference import kernels as slow
@@ -99,7 +100,12 @@ def test_too_many_rows_for_a_kernel_are_refused_at_once():
 
 def test_noisy_xor():
     selector = LSSVMRFE(kernel="poly", degree=2, k=2)
-    assert sum(chosen(selector, *slow.noisy_xor(seed)) == [0, 1] for seed in range(30)) >= 25
+    assert (
+        sum(
+            chosen(selector, *make_noisy_xor(random_state=seed)[:2]) == [0, 1] for seed in range(30)
+        )
+        >= 25
+    )
 
 
 def test_golubs_leukemia(shared):

@@ -6,6 +6,7 @@ from scipy import optimize, sparse, special, stats
 from featsel import EvidenceSearch
 from featsel.base.scaled import Scaled
 from featsel.base.threads import Job
+from featsel.datasets import make_noisy_xor
 from featsel.models import (
     LSSVM,
     BayesianMLP,
@@ -98,7 +99,10 @@ def test_a_useless_column_does_not_win():
 
 def test_the_backward_search_solves_noisy_xor():
     search = EvidenceSearch(direction="backward", kernel="poly", degree=2)
-    assert sum(chosen(search, *slow.noisy_xor(seed)) == [0, 1] for seed in range(30)) >= 29
+    assert (
+        sum(chosen(search, *make_noisy_xor(random_state=seed)[:2]) == [0, 1] for seed in range(30))
+        >= 29
+    )
 
 
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csc_array])

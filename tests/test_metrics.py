@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from featsel import metrics
 from featsel.metrics import auc, ber, ber_error
 
 
@@ -54,3 +55,30 @@ def test_undefined_measures_raise(measure, y, outputs, message):
 @pytest.mark.parametrize("outputs", [[-2.0, -1.0, 1.0, 3.0], [-1, -1, 1, 1]])
 def test_whole_outputs_are_not_taken_for_labels(y, outputs):
     assert ber(y, outputs) == 0
+
+
+def test_measures_of_a_selection():
+    support, probes = np.arange(10) < 4, np.arange(10) >= 3
+    assert metrics.fraction_selected(support) == 0.4
+    assert (
+        metrics.probe_fraction(support, probes)
+        == metrics.probe_fraction(support, range(3, 10))
+        == 0.25
+    )
+    assert metrics.probe_fdr(support, probes) == pytest.approx(0.25 / 0.7)
+    assert metrics.success_index(support, support) == 100
+    # Two of three groups, and two columns too many among seven.
+    assert metrics.success_index(support, [[0, 1], [2, 8], [9]]) == pytest.approx(
+        100 * (2 / 3 - 3 / 7 * 2 / 7)
+    )
+    with pytest.raises(ValueError, match="mask"):
+        metrics.fraction_selected([3, 5])
+
+
+def test_z_counts_twice_the_smaller_class():
+    expected = (0.1 - 0.2) / np.sqrt((0.09 + 0.16) / 20)
+    assert (
+        metrics.z_ber(0.1, 0.2, 20)
+        == metrics.z_ber(0.1, 0.2, [0] * 90 + [1] * 10)
+        == pytest.approx(expected)
+    )

@@ -1,6 +1,6 @@
 """Feature selection for wide and sparse data, behind one scikit-learn contract."""
 
-from featsel import datasets, metrics, models, preprocessing
+from featsel import datasets, metrics, models, plot, preprocessing, study
 from featsel._featsel import __version__
 from featsel.base.report import Report
 from featsel.choose.auto import AutoChain
@@ -87,5 +87,7 @@ __all__ = [
     "ensemble",
     "metrics",
     "models",
+    "plot",
     "preprocessing",
+    "study",
 ]

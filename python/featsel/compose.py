@@ -4,15 +4,27 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from scipy import optimize
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.estimator import ESTIMATOR, FLAG, estimator, list_of, optional, parameter, real
+from featsel.base.estimator import (
+    ESTIMATOR,
+    FLAG,
+    estimator,
+    list_of,
+    one_of,
+    optional,
+    parameter,
+    real,
+)
+from featsel.base.folds import CV
 from featsel.base.learner import model_outputs
 from featsel.base.support import support_of
+from featsel.base.target import Labels, class_targets
 from featsel.base.types import Array, Table
-from featsel.base.wrapper import Wrapper
+from featsel.base.wrapper import Wrapper, held_out_outputs, usable_splits
 
 
 class Chain(Pipeline):
@@ -73,8 +85,12 @@ class Ensemble(Wrapper):
         list_of("(name, classifier)", _is_named_model), "The members.", kw_only=False
     )
     weights: Any = parameter(
-        optional(list_of("floats", real().accepts)), "One for each member.", default=None
+        optional(list_of("floats", real().accepts).otherwise(one_of("learn"))),
+        "One for each member. 'learn' fits weights of 0 or more to the members' held-out outputs, "
+        "by least squares with balanced classes.",
+        default=None,
     )
+    cv: Any = parameter(CV, "The folds on which weights are learned.", default=5)
     raw: bool = parameter(
         FLAG,
         "Sum the outputs as they are, as CLOP does. Otherwise each member's are divided by "
@@ -85,13 +101,15 @@ class Ensemble(Wrapper):
 
     def fit(self, X: Table, y: Any) -> Self:
         labels = self._labels(X, y)
-        weights = (
-            np.ones(len(self.models)) if self.weights is None else np.array(self.weights, float)
-        )
+        learns = isinstance(self.weights, str)
+        given = np.ones(len(self.models)) if self.weights is None or learns else self.weights
+        weights = np.array(given, float)
         if len(weights) != len(self.models):
             raise ValueError(f"there are {len(self.models)} models, but {len(weights)} weights")
         models = [clone(model).fit(X, labels.y) for model in self._members()]
-        if not (self.raw or self.signed):
+        if learns:
+            weights = self._learn_weights(models, X, labels)
+        elif not (self.raw or self.signed):
             weights /= [np.sqrt(np.mean(_centred(model, X) ** 2)) or 1 for model in models]
         self.models_, self.weights_ = models, weights
         self._record(X, labels)
@@ -99,8 +117,23 @@ class Ensemble(Wrapper):
 
     def decision_function(self, X: Table) -> Array:
         check_is_fitted(self)
-        read = _votes if self.signed else model_outputs if self.raw else _centred
-        return np.tensordot(self.weights_, [read(model, X) for model in self.models_], 1)
+        return np.tensordot(self.weights_, [self._read(model, X) for model in self.models_], 1)
+
+    def _read(self, model: Any, X: Table) -> Array:
+        return (_votes if self.signed else model_outputs if self.raw else _centred)(model, X)
+
+    def _learn_weights(self, models: list[Any], X: Table, labels: Labels) -> Array:
+        splits = usable_splits(self.cv, X, labels)
+        parts = [held_out_outputs(model, X, labels, splits, self._read) for model in models]
+        targets, shares = class_targets(parts[0][1], len(labels.classes))
+        roots = np.sqrt(shares)[:, None]
+        outputs = np.column_stack(
+            [(own.reshape(targets.shape) * roots).ravel() for own, _ in parts]
+        )
+        norms = np.linalg.norm(outputs, axis=0).clip(1e-300)
+        weights = optimize.nnls(outputs / norms, (targets * roots).ravel())[0]
+        # Where no member beats chance, all count alike.
+        return (weights if weights.any() else 1.0) / norms
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params = super().get_params(deep=False)
@@ -142,7 +175,10 @@ def _votes(model: Any, X: Table) -> Array:
 
 
 def ensemble(
-    *models: Any, weights: Sequence[float] | None = None, raw: bool = False, signed: bool = False
+    *models: Any,
+    weights: Sequence[float] | str | None = None,
+    raw: bool = False,
+    signed: bool = False,
 ) -> Ensemble:
     """Sums the outputs of classifiers, each on one scale. `Ensemble` describes the options.
 

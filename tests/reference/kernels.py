@@ -54,10 +54,3 @@ def eliminate(Z, name, train):
         ]
         order.insert(0, left.pop(np.argmin(falls)))
     return order
-
-
-def noisy_xor(seed, rows=50):
-    rng = np.random.default_rng(seed)
-    bits = rng.integers(2, size=(rows, 2))
-    noise = rng.normal(0, [0.3, 0.3, 0.5, 0.5] + [2] * 10, (rows, 14))
-    return np.c_[bits, noise + np.c_[bits, bits, np.zeros((rows, 10))]], bits[:, 0] != bits[:, 1]

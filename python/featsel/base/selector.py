@@ -26,6 +26,18 @@ K = whole(0).otherwise(real(0, 1)).otherwise(one_of("log2", "all", None))
 LAST = -np.finfo(np.float64).max
 
 
+def count_of(k: Any, columns: int) -> int | None:
+    """`k` as a count."""
+    if k is None:
+        return None
+    if isinstance(k, str):
+        return columns if k == "all" else max(1, int(math.log2(columns)))
+    if isinstance(k, Integral):
+        return min(int(k), columns)
+    # 0.29 * 100 falls just short of 29.
+    return max(int(k > 0), int(float(k) * columns + 1e-6))
+
+
 @estimator()
 class Selector(SelectorMixin, Threaded, BaseEstimator):
     """A subclass learns `scores_` in `_learn`, and says which columns they choose."""
@@ -189,15 +201,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         return column_mask(self._setting("keep"), "keep", self.n_features_in_, self._names())
 
     def _cap(self, columns: int) -> int | None:
-        """`k` as a count."""
-        if self.k is None:
-            return None
-        if isinstance(self.k, str):
-            return columns if self.k == "all" else max(1, int(math.log2(columns)))
-        if isinstance(self.k, Integral):
-            return min(int(self.k), columns)
-        # 0.29 * 100 falls just short of 29.
-        return max(int(self.k > 0), int(float(self.k) * columns + 1e-6))
+        return count_of(self.k, columns)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

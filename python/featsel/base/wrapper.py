@@ -1,17 +1,18 @@
 """What the classifiers that are made of other classifiers share."""
 
 from abc import abstractmethod
-from collections.abc import Sized
+from collections.abc import Callable, Sized
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featsel.base.estimator import check_parameters
-from featsel.base.learner import Decider
+from featsel.base.folds import Split, splits_of, take_rows
+from featsel.base.learner import Decider, model_outputs
 from featsel.base.support import selects, steps_of, support_of
 from featsel.base.target import Labels, read_labels
 from featsel.base.types import Array, Table
@@ -58,3 +59,30 @@ class Wrapper(Decider, MetaEstimatorMixin, BaseEstimator):
         tags.input_tags.sparse = all(member.sparse for member in inputs)
         tags.input_tags.allow_nan = all(member.allow_nan for member in inputs)
         return tags
+
+
+def usable_splits(cv: Any, X: Table, labels: Labels, groups: Any = None) -> list[Split] | None:
+    """None where no row can be held out without its class vanishing from the model."""
+    if np.count_nonzero(labels.sizes > 1) < 2:
+        return None
+    splits = splits_of(cv, X, labels, groups, None)
+    if any(len(np.unique(labels.class_of[train])) < len(labels.classes) for train, _ in splits):
+        raise ValueError("a training split of cv lacks a class; use stratified folds")
+    return splits
+
+
+def held_out_outputs(
+    fitted: Any,
+    X: Table,
+    labels: Labels,
+    splits: list[Split] | None,
+    read: Callable[[Any, Table], Array] = model_outputs,
+) -> tuple[Array, Array]:
+    """Outputs to learn from, and their classes. Without splits, those of the training rows."""
+    if splits is None:
+        return read(fitted, X), labels.class_of
+    outputs = [
+        read(clone(fitted).fit(take_rows(X, train), labels.y[train]), take_rows(X, test))
+        for train, test in splits
+    ]
+    return np.concatenate(outputs), labels.class_of[np.concatenate([test for _, test in splits])]

@@ -23,11 +23,10 @@ from featsel.base.estimator import (
     whole,
 )
 from featsel.base.learner import Decider, Learner, as_decisions, probabilities
-from featsel.base.target import Labels, read_labels
+from featsel.base.target import Labels, class_targets, read_labels
 from featsel.base.types import Array, Table
 from featsel.choose.chains import fit_member, member_outputs, rank
 from featsel.choose.encoding import Encoding
-from featsel.choose.gaussian import class_targets
 from featsel.choose.trials import Tournament, Trial
 
 # Of a time budget.

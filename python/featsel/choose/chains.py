@@ -9,7 +9,7 @@ from featsel.base.data import Data
 from featsel.base.folds import even_sample
 from featsel.base.learner import linear_outputs
 from featsel.base.ordering import best_of
-from featsel.base.target import Labels, read_labels
+from featsel.base.target import Labels, class_targets, read_labels
 from featsel.base.types import Array
 from featsel.choose import gaussian
 from featsel.models.naive_bayes import NaiveBayes
@@ -66,7 +66,7 @@ def held_out(
     """
     train, basis, test = rows
     both = data.take_rows(np.r_[basis, test])
-    targets = gaussian.class_targets(labels.class_of[basis], len(labels.classes))
+    targets = class_targets(labels.class_of[basis], len(labels.classes))
     for scaling in dict.fromkeys(view.scaling for view in plan):
         views = sorted(view for view in plan if view.scaling == scaling)
         if scaling is None:
@@ -89,7 +89,7 @@ def fit_member(view: View, kernel: Kernel, data: Data, labels: Labels, seed: int
     if kernel is None or view.scaling is None:
         return {"rows": np.empty(0, int), "linear": _naive_bayes(data, labels.class_of)}
     rows = even_sample(labels.class_of, MEMBER_ROWS, seed)
-    targets = gaussian.class_targets(labels.class_of[rows], len(labels.classes))
+    targets = class_targets(labels.class_of[rows], len(labels.classes))
     machine = gaussian.train(data.take_rows(rows), *targets, view.scaling, *kernel)
     return {"rows": rows, "machine": machine}
 

@@ -100,13 +100,6 @@ def try_each(
             yield new @ duals + intercepts
 
 
-def class_targets(class_of: Array, classes: int) -> tuple[Array, Array]:
-    """1 or -1 by row and machine, and weights of mean 1 that balance the classes."""
-    weights = 1 / np.bincount(class_of)[class_of]
-    machines = [1] if classes == 2 else np.arange(classes)
-    return np.where(class_of[:, None] == machines, 1.0, -1.0), weights / weights.mean()
-
-
 def _points(data: Data, scaling: str) -> Data:
     data = _values(data, scaling)
     return (

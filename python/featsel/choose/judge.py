@@ -9,6 +9,7 @@ from featsel.base.data import Data, read_data
 from featsel.base.folds import even_sample
 from featsel.base.learner import Decider, as_decisions, probabilities
 from featsel.base.levels import number_levels
+from featsel.base.target import class_targets
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 from featsel.choose import gaussian
@@ -39,7 +40,7 @@ class ClassJudge(Decider, Judge):
     def fit(self, X: Table, y: Array) -> Self:
         self.classes_, class_of = number_levels(y)
         rows = even_sample(class_of, MOST_ROWS)
-        return self._train(X, rows, *gaussian.class_targets(class_of[rows], len(self.classes_)))
+        return self._train(X, rows, *class_targets(class_of[rows], len(self.classes_)))
 
     def decision_function(self, X: Table) -> Array:
         return self._outputs(X)

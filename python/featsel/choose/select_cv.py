@@ -3,13 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone, is_classifier
-from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.base import clone
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
 from featsel.base.columns import column_mask
-from featsel.base.containers import as_container, take_columns
+from featsel.base.containers import as_container
 from featsel.base.data import Data
 from featsel.base.estimator import (
     ESTIMATOR,
@@ -23,12 +22,12 @@ from featsel.base.estimator import (
     whole,
 )
 from featsel.base.folds import CV, splits_of, take_rows
-from featsel.base.ordering import TIE, order_by
+from featsel.base.ordering import TIE
 from featsel.base.search import Search
 from featsel.base.selector import Selector
 from featsel.base.target import Labels
-from featsel.base.threads import Job
 from featsel.base.types import Array, Table
+from featsel.choose.curve import best_columns, ranking_of, score_choices
 from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
 
@@ -128,8 +127,8 @@ class SelectCV(Wrapping):
         bar = means.max() - TIE - errors[means.argmax()] * (self.rule == "one_se")
         self.k_ = int(ks[np.argmax(means >= bar)])
         self.ks_, self.fold_scores_, self.mean_scores_, self.std_errors_ = ks, scores, means, errors
-        self.selector_, self._chosen = fitted, _best(fitted, self.k_)
-        self._merits = -1.0 * _ranking(fitted)
+        self.selector_, self._chosen = fitted, best_columns(fitted, self.k_)
+        self._merits = -1.0 * ranking_of(fitted)
         return np.nan_to_num(getattr(fitted, "scores_", self._merits), posinf=np.inf), constant
 
     def _sizes(self, inner: Any, data: Data) -> Array:
@@ -148,36 +147,9 @@ class SelectCV(Wrapping):
         return {"not among the best k_": others} | super()._reasons()
 
 
-def _ranking(fitted: Any) -> Array:
-    if hasattr(fitted, "ranking_"):
-        return fitted.ranking_
-    if not hasattr(fitted, "scores_"):
-        raise ValueError(
-            f"SelectCV needs ranking_ or scores_, and {type(fitted).__name__} has neither"
-        )
-    return order_by(np.nan_to_num(fitted.scores_, nan=-np.inf)).argsort() + 1
-
-
-def _best(fitted: Any, k: int) -> Array:
-    if isinstance(fitted, Selector):
-        return fitted.set_params(k=k).get_support(indices=True)
-    return np.sort(np.argsort(_ranking(fitted), kind="stable")[:k])
-
-
 def _fold_scores(
     selector: Any, model: Any, scorer: Any, X: Table, y: Array, ks: Array, train: Array, test: Array
 ) -> list[float]:
-    parts, job, scores = [take_rows(X, train), take_rows(X, test)], Job(), {}
-    selector = clone(selector).fit(parts[0], y[train])
-    choices = [_best(selector, int(k)) for k in ks]
-    for columns in choices:
-        # A selector that has found its own size gives the same columns again.
-        if (key := columns.tobytes()) not in scores:
-            own, judge = [take_columns(part, columns, job) for part in parts], clone(model)
-            if not len(columns):
-                own = [np.zeros((len(train), 1)), np.zeros((len(test), 1))]
-                judge = DummyClassifier() if is_classifier(model) else DummyRegressor()
-            elif isinstance(judge, ClassJudge | NumberJudge):
-                judge.nominal = judge.nominal[columns]
-            scores[key] = scorer(judge.fit(own[0], y[train]), own[1], y[test])
-    return [scores[columns.tobytes()] for columns in choices]
+    known, new = ((take_rows(X, rows), y[rows]) for rows in (train, test))
+    selector = clone(selector).fit(*known)
+    return score_choices([best_columns(selector, int(k)) for k in ks], model, scorer, known, new)

@@ -23,7 +23,7 @@ from featsel.base.ordering import TIE
 from featsel.base.target import Labels
 from featsel.base.types import Array, Table
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
-from featsel.metrics import stability_of
+from featsel.metrics.selections import stability_of
 
 DEFAULT_THRESHOLD = 0.6
 
@@ -97,10 +97,12 @@ class Stability(Wrapping):
                 return rows
         raise ValueError("subsamples of the groups hold one value of y; raise fraction")
 
+    def _threshold(self) -> float | None:
+        has_limit = any(limit is not None for limit in (self.threshold, self.k, self.min_score))
+        return self.threshold if has_limit else DEFAULT_THRESHOLD
+
     def _reasons(self) -> dict[str, Array]:
-        threshold = self.threshold
-        if threshold is None and self.k is None and self.min_score is None:
-            threshold = DEFAULT_THRESHOLD
+        threshold = self._threshold()
         rare = {} if threshold is None else {"chosen too rarely": self.scores_ < threshold - TIE}
         return super()._reasons() | rare
 

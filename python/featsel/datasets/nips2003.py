@@ -70,17 +70,20 @@ def load_nips2003(name: str, path: str | os.PathLike[str] = ".", *, verify: bool
 
 
 def _find_files(name: str, path: Path) -> dict[str, Path]:
-    """The data set's files, by what follows the name. A plain file beats its gzipped twin."""
-    entries = sorted(path.iterdir())
-    inner = [entry for entry in entries if entry.name.lower() == name and entry.is_dir()]
-    for listing in [entries, *(sorted(folder.iterdir()) for folder in inner)]:
-        files = {
-            file.name.lower().removeprefix(name).removesuffix(".gz"): file
-            for file in reversed(listing)
-            if file.name.lower().startswith(name)
-        }
+    """The data set's files, by what follows the name. A plain file beats its gzipped twin.
+
+    The UCI archives have most files in a folder, and the validation labels beside it.
+    """
+    files: dict[str, Path] = {}
+    listing = sorted(path.iterdir())
+    for _ in range(3):
+        for file in listing:
+            if file.name.lower().startswith(name):
+                files.setdefault(file.name.lower().removeprefix(name).removesuffix(".gz"), file)
         if ".param" in files:
             return files
+        folders = [entry for entry in listing if entry.name.lower() == name and entry.is_dir()]
+        listing = [entry for folder in folders for entry in sorted(folder.iterdir())]
     raise FileNotFoundError(f"{path} has no {name}.param, and no folder {name} that has it")
 
 

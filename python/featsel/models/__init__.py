@@ -6,6 +6,7 @@ from featsel.models.lssvm import LSSVM
 from featsel.models.mlp import BayesianMLP
 from featsel.models.naive_bayes import NaiveBayes
 from featsel.models.radius_margin import RadiusMarginSVC
+from featsel.models.subsample import Subsample
 from featsel.models.svc import KernelSVC
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "KernelSVC",
     "NaiveBayes",
     "RadiusMarginSVC",
+    "Subsample",
 ]

@@ -7,11 +7,10 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from featsel.base.estimator import ESTIMATOR, estimator, one_of, optional, parameter
-from featsel.base.folds import CV, splits_of, take_rows
+from featsel.base.folds import CV
 from featsel.base.learner import model_outputs
-from featsel.base.target import Labels
 from featsel.base.types import Array, Table
-from featsel.base.wrapper import Wrapper
+from featsel.base.wrapper import Wrapper, held_out_outputs, usable_splits
 
 
 @estimator("featsel.models")
@@ -65,7 +64,9 @@ class Bias(Wrapper):
         if self.rule == "prevalence":
             self.threshold_, self._prevalence = 0.0, labels.class_of.mean()
         else:
-            self.threshold_ = self._threshold(*self._outputs(model, X, labels, groups))
+            splits = None if self.cv is None else usable_splits(self.cv, X, labels, groups)
+            outputs = held_out_outputs(model, X, labels, splits)
+            self.threshold_ = self._threshold(*outputs)
             self._prevalence = None
         self.model_ = model
         self._record(X, labels)
@@ -92,20 +93,6 @@ class Bias(Wrapper):
         if self.rule == "equal_error":
             return equal
         return (best + equal) / 2 if abs(best - equal) < 0.1 * np.ptp(outputs) else 0.0
-
-    def _outputs(self, model: Any, X: Table, labels: Labels, groups: Any) -> tuple[Array, Array]:
-        """The outputs to learn from, and their classes."""
-        # A lone row cannot be held out without its class vanishing from the model.
-        if self.cv is None or np.count_nonzero(labels.sizes > 1) < 2:
-            return model_outputs(model, X), labels.class_of
-        outputs, class_of = [], []
-        for train, test in splits_of(self.cv, X, labels, groups, None):
-            if len(np.unique(labels.class_of[train])) < len(labels.classes):
-                raise ValueError("a training split of cv lacks a class; use stratified folds")
-            fold = clone(self.model).fit(take_rows(X, train), labels.y[train])
-            outputs.append(model_outputs(fold, take_rows(X, test)))
-            class_of.append(labels.class_of[test])
-        return np.concatenate(outputs), np.concatenate(class_of)
 
     def _members(self) -> list[Any]:
         return [self.model]

@@ -62,7 +62,7 @@ class Standardize(Scaler):
 
     def transform(self, X: Table) -> Table:
         data = self._new_data(X, self._job())
-        return in_format_of(X, _rescale(data, self.mean_ if self.center else None, self.scale_))
+        return in_format_of(X, rescale(data, self.mean_ if self.center else None, self.scale_))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,7 +108,7 @@ class Normalize(Scaler):
         means = total.mean + summary.origin
         norms = np.sqrt(total.squares if self.center else total.squares + total.count * means**2)
         norms[norms == 0] = 1
-        return in_format_of(X, _rescale(rows, means if self.center else None, norms).T)
+        return in_format_of(X, rescale(rows, means if self.center else None, norms).T)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -116,7 +116,17 @@ class Normalize(Scaler):
         return tags
 
 
-def _rescale(data: Data, shift: Array | None, scale: Array) -> Table:
+def require_room(data: Data, columns: int, way_out: str) -> None:
+    """For so many columns of a sparse matrix to fill up."""
+    size = data.rows * columns * (4 if data.values.dtype == np.float32 else 8)
+    if size > DENSE_BYTES:
+        raise ValueError(
+            f"shifting this sparse matrix would take {size / 2**30:.1f} GiB; use {way_out}, or "
+            "select columns first"
+        )
+
+
+def rescale(data: Data, shift: Array | None, scale: Array) -> Table:
     """(X - shift) / scale by columns, as a new matrix."""
     X = data.values
     dtype = np.dtype(np.float32 if X.dtype == np.float32 else np.float64)
@@ -125,11 +135,7 @@ def _rescale(data: Data, shift: Array | None, scale: Array) -> Table:
         values = np.divide(X.data, divisors, out=divisors).astype(dtype, copy=False)
         return type(X)((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
     if data.is_sparse:
-        if (size := data.rows * data.columns * dtype.itemsize) > DENSE_BYTES:
-            raise ValueError(
-                f"centring this sparse matrix would take {size / 2**30:.1f} GiB; use "
-                f"{data.owner}(center=False), or select columns first"
-            )
+        require_room(data, data.columns, f"{data.owner}(center=False)")
         X = out = X.astype(dtype).toarray()
     else:
         out = np.empty_like(X, dtype)

@@ -1,4 +1,4 @@
-"""Measures of predictions and selections, most of them the challenge's (Guyon et al., 2004)."""
+"""Measures of a classifier's predictions."""
 
 from typing import Any
 
@@ -7,8 +7,6 @@ import numpy as np
 from featsel.base.levels import number_levels
 from featsel.base.target import Labels, as_vector, read_labels
 from featsel.base.types import Array
-
-__all__ = ["auc", "ber", "ber_error", "stability"]
 
 
 def ber(y_true: Any, y_pred: Any) -> float:
@@ -70,27 +68,25 @@ def area_under_roc(scores: Array, members: Array) -> float:
     return float(beaten.mean() / (2 * len(rest)))
 
 
-def stability(supports: Any) -> float:
-    """How well several selections agree (Nogueira et al., 2018): 1 if fully, about 0 by chance.
+def z_ber(ber: float, reference: float, n: Any) -> float:
+    """How many standard errors a balanced error rate lies above a `reference`, such as that
+    with all columns. Beyond 2 either way the difference is significant.
 
-    `supports` has a row for each selection, which is a mask over the columns.
+    `n` is the number of test rows, or their labels. Labels count as twice the smallest class.
 
     Examples
     --------
-    >>> from featsel.metrics import stability
-    >>> stability([[1, 1, 0, 0], [1, 0, 1, 0]])
-    0.0
+    >>> from featsel.metrics import z_ber
+    >>> round(z_ber(0.0622, 0.4872, 1800), 1)
+    -32.5
     """
-    masks = np.asarray(supports)
-    if masks.ndim != 2 or len(masks) < 2 or not masks.size or not np.isin(masks, [0, 1]).all():
-        raise ValueError("supports must be two or more masks of one length, as get_support() gives")
-    return stability_of(masks.mean(axis=0), len(masks))
-
-
-def stability_of(frequencies: Array, selections: int) -> float:
-    """Selections that all take nothing, or everything, agree fully."""
-    variance = np.mean(frequencies * (1 - frequencies)) * selections / (selections - 1)
-    return float(1 - variance / (frequencies.mean() * (1 - frequencies.mean()) or 1))
+    rows = 2 * read_labels(n, len(n), "z_ber").sizes.min() if np.ndim(n) else n
+    if not (0 <= ber <= 1 and 0 <= reference <= 1 and rows > 0):
+        raise ValueError(
+            f"expected two rates from 0 to 1 and a count, not {ber}, {reference} and {rows}"
+        )
+    variance = (ber * (1 - ber) + reference * (1 - reference)) / rows
+    return float((ber - reference) / np.sqrt(max(variance, 1e-300)))
 
 
 def _truth(y_true: Any, predictions: Array) -> Labels:

@@ -1,0 +1,55 @@
+"""Scoring models on the best few columns, for several sizes from one ranking."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from featsel.base.containers import take_columns
+from featsel.base.ordering import order_by
+from featsel.base.selector import Selector
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+from featsel.choose.judge import Judge
+
+
+def ranking_of(fitted: Any) -> Array:
+    if hasattr(fitted, "ranking_"):
+        return fitted.ranking_
+    if not hasattr(fitted, "scores_"):
+        name = type(fitted).__name__
+        raise ValueError(f"{name} has neither ranking_ nor scores_, so it cannot be cut to a size")
+    return order_by(np.nan_to_num(fitted.scores_, nan=-np.inf)).argsort() + 1
+
+
+def best_columns(fitted: Any, k: int) -> Array:
+    if isinstance(fitted, Selector):
+        return fitted.set_params(k=k).get_support(indices=True)
+    return np.sort(np.argsort(ranking_of(fitted), kind="stable")[:k])
+
+
+def score_choices(
+    choices: Sequence[Array],
+    model: Any,
+    scorer: Any,
+    train: tuple[Table, Array],
+    test: tuple[Table, Array],
+) -> list[float]:
+    """With no column, the model is one that always says the same."""
+    scores, job = {}, Job()
+    for columns in choices:
+        # A selector that has found its own size gives the same columns again.
+        if (key := columns.tobytes()) in scores:
+            continue
+        if len(columns):
+            known, new = (take_columns(X, columns, job) for X, _ in (train, test))
+            own = clone(model)
+            if isinstance(own, Judge):
+                own.nominal = own.nominal[columns]
+        else:
+            known, new = (np.zeros((len(y), 1)) for _, y in (train, test))
+            own = DummyClassifier() if is_classifier(model) else DummyRegressor()
+        scores[key] = scorer(own.fit(known, train[1]), new, test[1])
+    return [scores[columns.tobytes()] for columns in choices]

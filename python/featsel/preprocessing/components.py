@@ -1,0 +1,74 @@
+"""Principal components."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from featsel.base.estimator import estimator, optional, parameter, whole
+from featsel.base.kernels import require_memory
+from featsel.base.learner import Learner, linear_outputs
+from featsel.base.scaled import spread_of
+from featsel.base.types import Array, Table
+
+
+@estimator("featsel.preprocessing")
+class PCExtract(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
+    """Whitened principal components: each has norm 1 over the training rows.
+
+    Components that are only rounding are left out, so there may be fewer than `k`. Sparse input
+    is not made dense.
+
+    Attributes
+    ----------
+    components_ : array
+        Components x columns, each of norm 1.
+    singular_values_, mean_ : array
+
+    Examples
+    --------
+    >>> from featsel.preprocessing import PCExtract
+    >>> PCExtract().fit_transform([[1, 2], [2, 4], [3, 6]]).round(3) + 0
+    array([[-0.707],
+           [ 0.   ],
+           [ 0.707]])
+    """
+
+    k: int | None = parameter(
+        optional(whole(1)), "The most components. None is all.", default=None, kw_only=False
+    )
+
+    def fit(self, X: Table, y: Any = None) -> Self:
+        from sklearn.decomposition import PCA
+
+        with self._job() as job:
+            data = self._training_data(X, job)
+            spread = spread_of(data)
+        if spread.constant.all():
+            raise ValueError(
+                f"X does not vary over its {data.rows} sample(s), so it has no components"
+            )
+        most = min(data.rows - 1, data.columns)
+        count = int(min(self.k or most, most))
+        require_memory(3 * count * data.columns, f"{count:,} components", "set a smaller k")
+        if 10 * count < most or (data.is_sparse and data.columns >= data.rows):
+            solver = "arpack"
+        else:
+            solver = "covariance_eigh" if data.is_sparse else "full"
+        pca = PCA(count, svd_solver=solver, random_state=0).fit(data.values.astype(np.float64))
+        # The other solvers work with the squares, which leaves half the digits.
+        noise = max(data.values.shape) * np.finfo(float).eps
+        real = pca.singular_values_ > pca.singular_values_[0] * (
+            noise if solver == "full" else noise**0.5
+        )
+        self.components_, self.singular_values_ = pca.components_[real], pca.singular_values_[real]
+        self.mean_, self._n_features_out = spread.mean, int(real.sum())
+        self._record_columns(X)
+        return self
+
+    def transform(self, X: Table) -> Array:
+        data = self._new_data(X, self._job())
+        return (
+            linear_outputs(data, self.components_, -self.components_ @ self.mean_)
+            / self.singular_values_
+        )

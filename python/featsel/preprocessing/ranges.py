@@ -1,0 +1,119 @@
+"""Scaling by the least and the greatest value."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from featsel.base.containers import in_format_of
+from featsel.base.data import Data
+from featsel.base.estimator import FLAG, POSITIVE, estimator, optional, parameter, real
+from featsel.base.types import Array, Table
+from featsel.preprocessing.scaling import Scaler, require_room, rescale
+
+
+class Affine(Scaler):
+    """NaN is ignored, and stays. In sparse data, only the columns that are shifted fill up."""
+
+    def _apply(self, data: Data, shift: Array, scale: Array) -> Table:
+        data.extent(allow_nan=True)
+        if not data.is_sparse:
+            return rescale(data, shift, scale)
+        X, moved = rescale(data, None, scale), np.flatnonzero(shift / scale)
+        if not len(moved):
+            return X
+        require_room(data, len(moved), "scikit-learn's MaxAbsScaler")
+        offsets = type(X)((shift / scale).astype(X.dtype)[None])
+        return X - type(X)(np.ones((data.rows, 1), X.dtype)) @ offsets
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+@estimator("featsel.preprocessing")
+class RangeScale(Affine):
+    """Maps each column's training range to [0, 1].
+
+    A column that was constant in training is 0 on new data too. NaN is ignored, and stays.
+    Sparse data stays sparse, though a column with negative values fills up.
+
+    Attributes
+    ----------
+    min_, range_ : array
+        Of each column.
+
+    Examples
+    --------
+    >>> from featsel.preprocessing import RangeScale
+    >>> RangeScale().fit([[1, 5], [3, 5]]).transform([[2, 9]])
+    array([[0.5, 0. ]])
+    """
+
+    def fit(self, X: Table, y: Any = None) -> Self:
+        with self._job() as job:
+            extent = self._training_data(X, job).extent(allow_nan=True)
+        self.min_, self.range_ = extent.least.copy(), extent.greatest - extent.least
+        self._record_columns(X)
+        return self
+
+    def transform(self, X: Table) -> Table:
+        data = self._new_data(X, self._job())
+        scale = np.where(self.range_ > 0, self.range_, np.inf)
+        return in_format_of(X, self._apply(data, self.min_, scale))
+
+
+@estimator("featsel.preprocessing")
+class ShiftScale(Affine):
+    """(X - offset) / factor, with the same two numbers for all columns.
+
+    NaN is ignored, and stays. Sparse data stays sparse if the offset is 0.
+
+    Attributes
+    ----------
+    offset_, factor_ : float
+
+    Examples
+    --------
+    >>> from featsel.preprocessing import ShiftScale
+    >>> ShiftScale().fit_transform([[1, 2], [3, 5]])
+    array([[0.  , 0.25],
+           [0.5 , 1.  ]])
+    """
+
+    offset: float | None = parameter(
+        optional(real()), "None is the least training value.", default=None
+    )
+    factor: float | None = parameter(
+        optional(POSITIVE), "None is the greatest training value, less the offset.", default=None
+    )
+    log: bool = parameter(FLAG, "Then take log(1 + x).", default=False)
+
+    def fit(self, X: Table, y: Any = None) -> Self:
+        with self._job() as job:
+            extent = self._training_data(X, job).extent(allow_nan=True)
+        # A column of nothing but gaps has a range of zeros.
+        seen = ~np.isnan(extent.mean) | (extent.least != 0) | (extent.greatest != 0)
+        least, greatest = (
+            (extent.least[seen].min(), extent.greatest[seen].max()) if seen.any() else (0, 0)
+        )
+        self.offset_ = float(least if self.offset is None else self.offset)
+        self.factor_ = float(self.factor or greatest - self.offset_ or 1)
+        self._record_columns(X)
+        return self
+
+    def transform(self, X: Table) -> Table:
+        data = self._new_data(X, self._job())
+        out = self._apply(
+            data, *(np.full(data.columns, value) for value in (self.offset_, self.factor_))
+        )
+        if self.log:
+            values = out.data if sparse.issparse(out) else out
+            if (values <= -1).any():
+                bound = self.offset_ - self.factor_
+                raise ValueError(
+                    f"X has values of {bound:g} or less, for which log=True has no result"
+                )
+            np.log1p(values, out=values)
+        return in_format_of(X, out)
