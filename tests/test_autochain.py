@@ -81,6 +81,12 @@ def test_a_frame_with_gaps_and_levels_that_come_and_go():
         model.predict(X.assign(size="large"))
 
 
+def test_a_nominal_column_of_many_levels():
+    level = np.random.default_rng(0).integers(300, size=2500)
+    X, y = pd.DataFrame({"code": level.astype(str)}), level % 2
+    assert AutoChain().fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) > 0.95
+
+
 def test_sparse_and_dense_agree():
     X, y = counts()
     dense, thin = (AutoChain().fit(given, y) for given in (X, sparse.csc_array(X)))

@@ -80,6 +80,14 @@ def test_a_few_columns_are_found_among_very_many():
     assert chosen(Probe(FTest()), X, y) == [0, 1]
 
 
+@pytest.mark.parametrize("selector", [FTest(), ReliefF(), MRMR()], ids=repr)
+def test_empty_columns_do_not_hide_a_lone_one(selector):
+    X = np.random.default_rng(0).normal(size=(200, 500)) * (np.arange(500) < 50)
+    assert chosen(Probe(selector), X, X[:, 3] > 0) == [3]
+    with pytest.warns(UserWarning, match="raise n_probes"):
+        Probe(selector, n_probes=100).fit(X, X[:, 3] > 0)
+
+
 def test_a_search_goes_on_until_probes_enter():
     X = np.random.default_rng(0).normal(size=(600, 100))
     found = chosen(Probe(GramSchmidt()), X, X[:, :40].sum(axis=1) + np.sin(np.arange(600)))
@@ -115,7 +123,8 @@ def test_frames_and_sparse_data_give_the_same_answer(selector):
     X[:, 4], X[7, 1] = X[:, 4] > 0.7, np.nan
     frame = pd.DataFrame(X, columns=[*"abcdef"]).astype({"e": "category"})
     expected = Probe(selector).fit(frame, y)
-    assert expected.get_feature_names_out().tolist() == ["b", "e"]
+    # Once it has b, the search finds little more in e than in a probe.
+    assert expected.get_feature_names_out().tolist() == ["b", "e"][: 2 - isinstance(selector, JMI)]
     other = Probe(selector, categorical=[4]).fit(sparse.csc_array(X), y)
     assert_array_equal(other.pvalues_, expected.pvalues_)
 

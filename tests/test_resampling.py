@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -35,6 +35,21 @@ def test_each_fold_ranks_once(monkeypatch):
     monkeypatch.setattr(FTest, "_learn", lambda *given: calls.append(1) or learn(*given))
     SelectCV(FTest(), ks=[1, 2, 3, 4, 5, 6]).fit(*basic())
     assert len(calls) == 6
+
+
+def test_a_regressor_makes_whole_numbers_a_quantity():
+    X = np.random.default_rng(0).normal(size=(200, 50))
+    assert chosen(SelectCV(FTest(), Ridge()), X, X[:, :5].sum(axis=1).round()) == [0, 1, 2, 3, 4]
+
+
+def test_a_small_class_uses_the_folds_that_it_has():
+    selector = SelectCV(FTest(), scoring="roc_auc").fit(basic()[0], np.arange(60) < 3)
+    assert len(selector.fold_scores_) == 3
+
+
+def test_an_error_names_its_fold():
+    with pytest.raises(ValueError, match="fold 1: y has only one class"):
+        SelectCV(FTest(), cv=KFold(2)).fit(basic()[0], np.arange(60) < 20)
 
 
 def test_noise_scores_chance():
@@ -75,7 +90,7 @@ def test_groups_stay_whole(cv):
 
 @pytest.mark.parametrize(
     "inner",
-    [SelectKBest(k=1), RFE(LogisticRegression(), n_features_to_select=1), CFS(), Probe(FTest())],
+    [SelectKBest(k=1), RFE(LogisticRegression()), CFS(), Probe(FTest())],
     ids=repr,
 )
 def test_other_selectors_are_sized_too(inner):

@@ -6,7 +6,9 @@ Without --full, the SVM's grid has every other value of the paper's.
 
 import numpy as np
 from joblib import parallel_config
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import euclidean_distances
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import SVC
 
@@ -27,6 +29,37 @@ PUBLISHED = {
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
+class Distances(TransformerMixin, BaseEstimator):
+    """Squared distances to the training rows, so that the grid computes them once."""
+
+    def fit(self, X, y):
+        self.rows_ = X
+        return self
+
+    def transform(self, X):
+        return euclidean_distances(X, self.rows_, squared=True)
+
+
+class GaussianSVC(ClassifierMixin, BaseEstimator):
+    """LIBSVM's hinge-loss machine, on `Distances`."""
+
+    def __init__(self, C=1.0, gamma=1.0):
+        self.C, self.gamma = C, gamma
+
+    def fit(self, distances, y):
+        self.svc_ = SVC(C=self.C, kernel="precomputed").fit(np.exp(-self.gamma * distances), y)
+        self.classes_ = self.svc_.classes_
+        return self
+
+    def predict(self, distances):
+        return self.svc_.predict(np.exp(-self.gamma * distances))
+
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = True
+        return tags
+
+
 def make_chain(method, name, full):
     step = 2 if full else 4
     grid = {"C": 2.0 ** np.arange(-5, 16, step), "gamma": 2.0 ** np.arange(-15, 4, step)}
@@ -37,7 +70,9 @@ def make_chain(method, name, full):
         "RF": SelectCV(
             ForestImportance(n_estimators=500), forest, ks=halving, cv=FOLDS, rule="best"
         ),
-        "SVM": GridSearchCV(SVC(), grid, scoring="balanced_accuracy", cv=FOLDS),
+        "SVM": chain(
+            Distances(), GridSearchCV(GaussianSVC(), grid, scoring="balanced_accuracy", cv=FOLDS)
+        ),
         "RM": RadiusMarginSVC(),
     }
     return chain(RangeScale(), *(steps[part] for part in method.split(" + ")))
@@ -66,7 +101,7 @@ def main(arguments=None):
         [method, *(cell(method, *pair) for pair in zip(THRESHOLDS, figures, strict=True))]
         for method, figures in PUBLISHED.items()
     )
-    with parallel_config("threading", n_jobs=-1):
+    with parallel_config(n_jobs=-1):
         table("Validation BER % (the paper's); columns kept.", ["Method", *THRESHOLDS], rows)
 
 

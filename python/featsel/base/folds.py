@@ -26,7 +26,13 @@ CV = whole(2).otherwise(
 
 
 def splits_of(
-    cv: Any, X: Table, target: Labels | Numbers, groups: Any, rng: np.random.RandomState | None
+    cv: Any,
+    X: Table,
+    target: Labels | Numbers,
+    groups: Any,
+    rng: np.random.RandomState | None,
+    *,
+    pooled: bool = False,
 ) -> list[Split]:
     """An int makes stratified folds, which keep groups whole. `rng` shuffles the rows first."""
     if groups is not None:
@@ -34,7 +40,11 @@ def splits_of(
     if not isinstance(cv, Integral):
         splits = check_cv(cv).split(X, target.y, groups)
     elif groups is None:
-        splits = dealt_folds(target, int(cv), rng)
+        # A score for each fold needs every class in it. Pooled outputs do not.
+        sizes: Any = (
+            target.sizes[target.sizes > 1] if isinstance(target, Labels) and not pooled else []
+        )
+        splits = dealt_folds(target, int(min([int(cv), *sizes])), rng)
     else:
         count = min(int(cv), len(np.unique(groups)))
         can_stratify = isinstance(target, Labels) and target.sizes.min() >= count

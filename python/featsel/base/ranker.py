@@ -82,7 +82,10 @@ class Tested(Ranker):
     @property
     def qvalues_(self) -> Array:
         """The least `fdr` at which each column is kept."""
-        return self._memo("qvalues", lambda: benjamini_hochberg(self.pvalues_))
+        return self._memo("qvalues", self._qvalues)
+
+    def _qvalues(self) -> Array:
+        return benjamini_hochberg(self.pvalues_)
 
     def _evidence(self) -> dict[str, Array]:
         return {"pvalue": self.pvalues_, "qvalue": self.qvalues_}

@@ -65,7 +65,7 @@ def usable_splits(cv: Any, X: Table, labels: Labels, groups: Any = None) -> list
     """None where no row can be held out without its class vanishing from the model."""
     if np.count_nonzero(labels.sizes > 1) < 2:
         return None
-    splits = splits_of(cv, X, labels, groups, None)
+    splits = splits_of(cv, X, labels, groups, None, pooled=True)
     if any(len(np.unique(labels.class_of[train])) < len(labels.classes) for train, _ in splits):
         raise ValueError("a training split of cv lacks a class; use stratified folds")
     return splits

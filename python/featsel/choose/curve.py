@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.feature_selection import RFE
 
 from featsel.base.containers import take_columns
 from featsel.base.ordering import order_by
@@ -13,6 +14,14 @@ from featsel.base.selector import Selector
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 from featsel.choose.judge import Judge
+
+
+def ranking_up_to(selector: Any, k: int) -> Any:
+    """Sets an unfitted selector to tell its best `k` columns apart."""
+    if isinstance(selector, Selector):
+        return selector.set_params(k=k)
+    # scikit-learn's elimination gives all its survivors one rank.
+    return selector.set_params(n_features_to_select=1) if type(selector) is RFE else selector
 
 
 def ranking_of(fitted: Any) -> Array:

@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from featsel.base.columns import column_label
-from featsel.base.containers import as_container, canonical, take_columns
+from featsel.base.containers import as_container, canonical, for_core, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.levels import number_levels
 from featsel.base.summary import summarize
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 
-MOST_LEVELS = 50
-
 
 @dataclass
 class Encoding:
-    """A gap becomes its column's mean, and a nominal column indicators of its commonest levels."""
+    """A gap becomes its column's mean, and a nominal column indicators of its levels."""
 
     nominal: Array
     means: Array
@@ -33,8 +32,7 @@ class Encoding:
         for values in _nominal_values(X, data):
             found, codes = number_levels(values)
             counts = np.bincount(codes[codes >= 0], minlength=len(found))
-            common = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
-            levels.append(found[common[counts[common] > 1]].tolist() or [None])
+            levels.append(found[counts > 1].tolist() or [None])
         return cls(data.nominal, np.nan_to_num(summary.total().mean + summary.origin), levels)
 
     @property
@@ -61,19 +59,23 @@ class Encoding:
         else:
             filled = data.by_rows().values
         if self.nominal.any():
-            parts = [filled[:, np.flatnonzero(~self.nominal)]]
-            for values, levels in zip(_nominal_values(X, data), self.levels, strict=True):
-                found, codes = number_levels(values)
-                place_of = {level: place for place, level in enumerate(levels)}
-                places = np.array([*(place_of.get(level, -1) for level in found.tolist()), -1])
-                indicators = places[codes][:, None] == np.arange(len(levels))
-                parts.append(sparse.csr_array(indicators) if data.is_sparse else indicators)
-            filled = (
-                canonical(sparse.hstack(parts, "csr"), data.job)
-                if data.is_sparse
-                else np.hstack(parts)
-            )
+            pairs = zip(_nominal_values(X, data), self.levels, strict=True)
+            parts = [filled[:, np.flatnonzero(~self.nominal)], *starmap(_indicators, pairs)]
+            if data.is_sparse or len(self.origins) > 200 + 6 * data.columns:
+                filled = canonical(sparse.hstack([*map(sparse.csr_array, parts)], "csr"), data.job)
+            else:
+                filled = for_core(np.hstack([parts[0], *(part.toarray() for part in parts[1:])]))
         return replace(data, values=filled, names=None, nominal=np.zeros(filled.shape[1], bool))
+
+
+def _indicators(values: Array, levels: list[Any]) -> Table:
+    found, codes = number_levels(values)
+    place_of = {level: place for place, level in enumerate(levels)}
+    places = np.array([*(place_of.get(level, -1) for level in found.tolist()), -1])[codes]
+    rows = np.flatnonzero(places >= 0)
+    return sparse.csr_array(
+        (np.ones(len(rows), np.uint8), (rows, places[rows])), (len(values), len(levels))
+    )
 
 
 def _nominal_values(X: Table, data: Data) -> Iterator[Array]:

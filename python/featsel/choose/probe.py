@@ -1,6 +1,7 @@
 """Significance by random probes."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
@@ -14,7 +15,7 @@ from featsel.base.containers import canonical
 from featsel.base.data import Data
 from featsel.base.estimator import estimator, optional, parameter, random_state_parameter, whole
 from featsel.base.ordering import TIE
-from featsel.base.ranker import Ranker, Tested
+from featsel.base.ranker import Ranker, Tested, benjamini_hochberg
 from featsel.base.search import Search
 from featsel.base.target import Labels
 from featsel.base.threads import Job
@@ -42,6 +43,8 @@ class Probe(Wrapping, Tested):
     scores_ : array
         The selector's. Where columns affect each other's scores, the mean over the rounds.
     pvalues_, qvalues_ : array
+        The probes of all columns are pooled. So the rates hold over the columns together, while
+        a single column of a kind that the score favours gets too small a p-value.
     n_probes_ : int
 
     Examples
@@ -63,7 +66,12 @@ class Probe(Wrapping, Tested):
 
     def fit(self, X: Table, y: Any) -> Self:
         """Scores the columns of X, and the probes."""
-        return self._fit(X, y, None, X=X)
+        self._fit(X, y, None, X=X)
+        unbeaten = np.delete(self._above, self._untested()) == 0
+        if unbeaten.any() and np.any(list(Tested._reasons(self).values()), axis=0).all():
+            message = f"{self.n_probes_:,} probes are too few for this limit; raise n_probes"
+            warnings.warn(message, stacklevel=2)
+        return self
 
     def _learn(self, data: Data, target: Any, X: Table = None) -> tuple[Array, Array]:
         inner = self._inner(target)
@@ -146,6 +154,15 @@ class Probe(Wrapping, Tested):
 
     def _pvalues(self) -> Array:
         return (1 + self._above) / (1 + self.n_probes_)
+
+    def _untested(self) -> Array:
+        return np.r_[self._constant, self._identifiers]
+
+    def _qvalues(self) -> Array:
+        qvalues = np.ones(self.n_features_in_)
+        tested = np.delete(np.arange(len(qvalues)), self._untested())
+        qvalues[tested] = benjamini_hochberg(self.pvalues_[tested])
+        return qvalues
 
     def _limits(self) -> tuple[float | None, float | None]:
         return 1 / (1 + self.n_probes_) if self.pvalue == 0 else self.pvalue, self._fdr()

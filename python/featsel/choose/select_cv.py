@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
@@ -27,7 +27,7 @@ from featsel.base.search import Search
 from featsel.base.selector import Selector
 from featsel.base.target import Labels
 from featsel.base.types import Array, Table
-from featsel.choose.curve import best_columns, ranking_of, score_choices
+from featsel.choose.curve import best_columns, ranking_of, ranking_up_to, score_choices
 from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
 
@@ -41,7 +41,7 @@ class SelectCV(Wrapping):
 
     Each fold ranks the columns once, on its training rows, and scores a model on the best few
     for every size. The selector is then fitted on all rows. It may also be one of
-    scikit-learn's that has `ranking_` or `scores_`. If it has a `k`, that is the largest size.
+    scikit-learn's that has `ranking_` or `scores_`. The `k` of one of ours is the largest size.
 
     Attributes
     ----------
@@ -106,8 +106,7 @@ class SelectCV(Wrapping):
     ) -> tuple[Array, Array]:
         X, y, inner = as_container(X), target.y, self._inner(target)
         constant, ks = constant_columns(data), self._sizes(inner, data)
-        if isinstance(inner, Selector):
-            inner.set_params(k=int(ks[-1]))
+        inner = ranking_up_to(inner, int(ks[-1]))
         # First, so that an error names a row as the user counts them.
         fitted = clone(inner).fit(X, y)
         model, classifies = self.estimator, isinstance(target, Labels)
@@ -118,7 +117,7 @@ class SelectCV(Wrapping):
         scorer = check_scoring(model, self.scoring or (balanced_accuracy if classifies else "r2"))
         splits = splits_of(self.cv, X, target, groups, check_random_state(self.random_state))
         tasks = [(inner, model, scorer, X, y, ks, *split) for split in splits]
-        scores = np.array(run_each(data.job, "folds", _fold_scores, tasks))
+        scores = np.array(run_each(data.job, "fold", _fold_scores, tasks))
         if not np.isfinite(scores).all():
             raise ValueError("scoring gave no number on some fold; it may have too few rows for it")
 
@@ -130,6 +129,11 @@ class SelectCV(Wrapping):
         self.selector_, self._chosen = fitted, best_columns(fitted, self.k_)
         self._merits = -1.0 * ranking_of(fitted)
         return np.nan_to_num(getattr(fitted, "scores_", self._merits), posinf=np.inf), constant
+
+    def _setting(self, name: str) -> Any:
+        has_regressor = self.estimator is not None and is_regressor(self.estimator)
+        value = super()._setting(name)
+        return "regression" if name == "task" and value is None and has_regressor else value
 
     def _sizes(self, inner: Any, data: Data) -> Array:
         most, least = data.columns, 1

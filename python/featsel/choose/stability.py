@@ -75,7 +75,7 @@ class Stability(Wrapping):
         groups = None if groups is None else read_groups(groups, data.rows)
         problem = self._inner(target), as_container(X), target.y
         tasks = [(*problem, self._draw(target, groups, rng)) for _ in range(self.n_subsamples)]
-        choices = run_each(data.job, "subsamples", _choice, tasks)
+        choices = run_each(data.job, "subsample", _choice, tasks)
         self._merits = np.bincount(np.concatenate(choices), minlength=data.columns) / len(tasks)
         self.stability_ = stability_of(self._merits, len(tasks))
         return self._merits, constant

@@ -81,7 +81,15 @@ def run_each(
 ) -> list[R]:
     """One after another, as each has all the cores, unless joblib's `parallel_config` says more."""
     results = []
-    for result in Parallel(return_as="generator")(delayed(work)(*task) for task in tasks):
+    calls = (delayed(_run)(f"{stage} {at}", work, task) for at, task in enumerate(tasks, 1))
+    for result in Parallel(return_as="generator")(calls):
         results.append(result)
         job.report(stage, len(results), len(tasks))
     return results
+
+
+def _run(place: str, work: Callable[..., R], task: tuple[Any, ...]) -> R:
+    try:
+        return work(*task)
+    except ValueError as error:
+        raise ValueError(f"on the rows of {place}: {error}") from error

@@ -77,7 +77,7 @@ def stability(supports: Any) -> float:
     >>> stability([[1, 1, 0, 0], [1, 0, 1, 0]])
     0.0
     """
-    masks = np.asarray(supports)
+    masks = np.asarray(supports if len(set(map(np.shape, supports))) == 1 else [])
     if masks.ndim != 2 or len(masks) < 2 or not masks.size or not np.isin(masks, [0, 1]).all():
         raise ValueError("supports must be two or more masks of one length, as get_support() gives")
     return stability_of(masks.mean(axis=0), len(masks))

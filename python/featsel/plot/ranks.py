@@ -67,7 +67,7 @@ def dominance(scores: Any, *, ax: Any = None) -> Any:
     links: dict[tuple[int, int], float] = {}
     for alpha in (level for level in LEVELS if test.f_pvalue <= level):
         beaten = np.r_[ranks.searchsorted(ranks + test.critical_difference(alpha)), count]
-        for first in np.flatnonzero(beaten[:-1] < beaten[1:]):
+        for first in np.flatnonzero(beaten[:-1] < beaten[1:]).tolist():
             links.setdefault((first, beaten[first]), alpha)
     ax = axes(ax, 4.5 + 0.07 * max(map(len, names)), 1 + 0.28 * count)
     turn, lines = np.linspace(0, np.pi, 60), {}

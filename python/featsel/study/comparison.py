@@ -16,7 +16,7 @@ from featsel.base.table import Printable
 from featsel.base.target import read_target
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
-from featsel.choose.curve import best_columns, score_choices
+from featsel.choose.curve import best_columns, ranking_up_to, score_choices
 from featsel.choose.judge import balanced_accuracy
 from featsel.choose.wrapping import run_each
 
@@ -134,7 +134,7 @@ def compare(
                 for label, own in selectors.items()
             }
             tasks = [(methods, models, X, target.y, sizes, task, split) for split in splits]
-            for number, found in enumerate(run_each(job, str(name), _run_split, tasks)):
+            for number, found in enumerate(run_each(job, f"{name}, split", _run_split, tasks)):
                 rows += [(name, *row[:3], number, *row[3:]) for row in found]
     table = {
         field: np.array(values) if at > 3 else np.fromiter(values, object)
@@ -174,8 +174,8 @@ def _choose(selector: Any, X: Table, y: Array, sizes: list[Any], task: str) -> C
     )
     if isinstance(own, Selector):
         own.set_params(task=task)
-        if None not in counts:
-            own.set_params(k=max(filter(None, counts), default=0))
+    if None not in counts:
+        own = ranking_up_to(own, max(filter(None, counts), default=0))
     own.fit(X, y)
     seconds, as_fitted = time.perf_counter() - start, own.get_support(indices=True)
     return Choice([as_fitted if k is None else best_columns(own, k) for k in counts], seconds)
