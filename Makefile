@@ -3,10 +3,12 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint build bench
+.PHONY: demo test lint build bench wheels
 
 demo: build
 	$(BIN)/python examples/demo.py
+	$(BIN)/python examples/table.py target/houses.csv
+	$(BIN)/featsel select target/houses.csv --target price -k 4
 
 test: lint
 	cargo test
@@ -19,6 +21,7 @@ lint: build $(VENV)/has-checks
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml --allowlist tests/stub_aliases.txt featsel._featsel
 
 # Installs the package in place, with its dependencies.
 build: $(VENV)/has-maturin
@@ -27,6 +30,18 @@ build: $(VENV)/has-maturin
 bench: build
 	cargo bench
 	$(BIN)/python benches/compare
+
+# zig links against an old glibc. Arm is built too if Rust has its standard library.
+ARM := aarch64-unknown-linux-gnu
+TARGETS = x86_64-unknown-linux-gnu $(if $(wildcard $(shell rustc --print sysroot)/lib/rustlib/$(ARM)),$(ARM))
+
+wheels: $(VENV)/has-maturin
+	$(BIN)/pip install --quiet ziglang
+	$(BIN)/maturin sdist --out dist
+	for target in $(TARGETS); do \
+	  PATH="$(BIN):$$PATH" $(BIN)/maturin build --release --locked --zig --target $$target \
+	    --compatibility manylinux2014 --out dist || exit 1; \
+	done
 
 $(VENV)/has-maturin:
 	$(PYTHON) -m venv $(VENV)

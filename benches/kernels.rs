@@ -13,6 +13,7 @@ use featsel::matrix::{Grouping, Indices, Major, Matrix, Pattern, RoundedManhatta
 use featsel::neighbours::{Points, Radius, Sums};
 use featsel::search::drive;
 use featsel::svm::{Kernel, KernelCache, KernelMatrix, Stopping};
+use featsel::text::libsvm;
 use featsel::text::nips::{self, Format};
 use featsel::watermelon::{Estimate, Profiles, Rules, Watermelon};
 use featsel::{neighbours, summary, svm};
@@ -195,6 +196,10 @@ fn parsing(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("parse");
     group.throughput(Throughput::Bytes(text.len() as u64));
     group.bench_function("pairs", |bencher| bencher.iter(parse));
+    let labelled = text.lines().map(|line| format!("1 {line}\n")).collect::<String>();
+    group.bench_function("libsvm", |bencher| {
+        bencher.iter(|| libsvm::parse(&ctx, labelled.as_bytes()).unwrap())
+    });
 }
 
 criterion_group!(

@@ -13,7 +13,7 @@ from featsel.selectors.binned import Binned
 
 SELECTORS = [
     item
-    for item in map(vars(featsel).get, featsel.__all__)
+    for item in (getattr(featsel, name) for name in featsel.__all__)
     if isinstance(item, type) and issubclass(item, Selector) and not issubclass(item, Wrapping)
 ]
 

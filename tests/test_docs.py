@@ -1,6 +1,9 @@
 """The examples in the docstrings and the manual run, and print what they say."""
 
 import doctest
+import re
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,3 +37,33 @@ def test_docstring(item):
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=str)
 def test_page(page):
     check(page.read_text(encoding="utf-8"), page.name)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("demo", "30 planted"),
+        ("genes", "Accuracy: 96%"),
+        ("text", "Accuracy on new documents: 100%"),
+        ("table", "MRMR keeps 4 of 7"),
+    ],
+)
+def test_example(name, expected, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [name])
+    runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
+    assert expected in capsys.readouterr().out
+
+
+def test_the_reference_is_current():
+    script = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run docs/make_reference.py"
+
+
+@pytest.mark.parametrize("page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=str)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            titles = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

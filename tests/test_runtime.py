@@ -10,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from featsel import Relief
-from featsel.base.threads import thread_count
+from featsel.base.cores import thread_count
 from support import basic, chosen, counts, selectors
 
 

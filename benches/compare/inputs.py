@@ -1,9 +1,11 @@
 """The benchmark inputs: NIPS 2003 training splits, and seeded stand-ins with planted signal."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import numpy as np
+import polars
 from scipy import sparse
 from scipy.io import loadmat
 from sklearn.feature_selection import SelectKBest
@@ -73,7 +75,27 @@ def converted(convert, X, y):
     return convert(X), y
 
 
+def as_libsvm(X, y):
+    """A temporary file, with six digits a value as LIBSVM's own tools write."""
+    file, X = tempfile.NamedTemporaryFile("w", suffix=".svm"), sparse.csr_array(X)  # noqa: SIM115
+    for label, start, end in zip(y, X.indptr, X.indptr[1:], strict=False):
+        pairs = zip((X.indices[start:end] + 1).tolist(), X.data[start:end].tolist(), strict=True)
+        print(label, *(f"{index}:{value:g}" for index, value in pairs), file=file)
+    file.flush()
+    return file, y
+
+
+def as_csv(X, y):
+    file = tempfile.NamedTemporaryFile(suffix=".csv")  # noqa: SIM115
+    polars.DataFrame(X.round(4)).with_columns(y=y).write_csv(file.name)
+    return file, y
+
+
 INPUTS = {
+    "large-file": lambda: as_libsvm(*large()),
+    "real-file": lambda: as_libsvm(*normal(4000, 3000)),
+    "wide-csv": lambda: as_csv(*normal(500, 20_000)),
+    "tall-csv": lambda: as_csv(*normal(1_000_000, 20)),
     "arcene": lambda: challenge("arcene"),
     "arcene-1000": lambda: converted(lambda X: X[:, :1000].copy(), *challenge("arcene")),
     "arcene-2000": lambda: converted(lambda X: X[:, :2000].copy(), *challenge("arcene")),

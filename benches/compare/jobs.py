@@ -1,9 +1,13 @@
 """The rows of the comparison."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas
+import polars
+from sklearn.datasets import load_svmlight_file
 from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 
@@ -34,6 +38,7 @@ from featsel import (
     TuRF,
     Watermelon,
 )
+from featsel.datasets import load
 from featsel.models import KernelSVC
 
 
@@ -87,6 +92,24 @@ def kernel_svc(data, model, **peer_parameters):
         Job("KernelSVC", data, model.fit, name, make(**peer_parameters), same_predictions)
         for name, make in versions.items()
     ]
+
+
+def same_matrix(ours, theirs, _):
+    theirs = theirs[0] if isinstance(theirs, tuple) else theirs
+    return float(abs(ours - theirs).max() < 1e-12)
+
+
+def reading(inputs, target, **readers):
+    ours = peers.read_with(lambda path: load(path, target).X)
+    return [
+        Job("load", data, ours, name, peer, same_matrix)
+        for data in inputs.split()
+        for name, peer in readers.items()
+    ]
+
+
+def csv_reader(library):
+    return peers.read_with(lambda path: library.read_csv(path).to_numpy()[:, :-1])
 
 
 FOREST = ForestImportance(20, n_estimators=100)
@@ -201,6 +224,13 @@ JOBS = [
         peers.subsampled_f,
         "arcene madelon gisette dorothea",
     ),
+    *reading(
+        "large-file real-file",
+        None,
+        svmloader=peers.svmloader,
+        **{"scikit-learn": peers.read_with(partial(load_svmlight_file, zero_based=False))},
+    ),
+    *reading("wide-csv tall-csv", "y", pandas=csv_reader(pandas), polars=csv_reader(polars)),
     *kernel_svc("gisette-1000", KernelSVC(1, 3, 0, 1), kernel="poly", degree=3, coef0=1, gamma=1),
     *kernel_svc("text-unit-rows", KernelSVC(0, 1, 0, 0.5), kernel="linear"),
     *kernel_svc("real-narrow", KernelSVC(0, 0, 0.05, 0.5), gamma=0.05),

@@ -108,6 +108,18 @@ def permuted_f(X, y):
     return f_classif(X, y)
 
 
+def svmloader(path, _):
+    try:
+        from svmloader import load_svmfile
+    except ImportError:
+        raise Absent("pip install svmloader") from None
+    return load_svmfile(path.name, zero_based=False)[0]
+
+
+def read_with(read):
+    return lambda path, _: read(path.name)
+
+
 def fastcan(X, y):
     try:
         from fastcan import FastCan

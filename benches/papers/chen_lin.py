@@ -64,15 +64,14 @@ def make_chain(method, name, full):
     step = 2 if full else 4
     grid = {"C": 2.0 ** np.arange(-5, 16, step), "gamma": 2.0 ** np.arange(-15, 4, step)}
     forest = RandomForestClassifier(500 if full else 50, random_state=0)
+    search = GridSearchCV(GaussianSVC(), grid, scoring="balanced_accuracy", cv=FOLDS)
     halving = 2 ** np.arange(2, 11)
     steps = {
         "F": FScore(min_score=THRESHOLDS[name]),
         "RF": SelectCV(
             ForestImportance(n_estimators=500), forest, ks=halving, cv=FOLDS, rule="best"
         ),
-        "SVM": chain(
-            Distances(), GridSearchCV(GaussianSVC(), grid, scoring="balanced_accuracy", cv=FOLDS)
-        ),
+        "SVM": chain(Distances(), search),
         "RM": RadiusMarginSVC(),
     }
     return chain(RangeScale(), *(steps[part] for part in method.split(" + ")))

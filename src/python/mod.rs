@@ -6,6 +6,7 @@ mod information;
 mod job;
 mod models;
 mod neighbours;
+mod text;
 mod watermelon;
 
 use pyo3::prelude::*;
@@ -28,10 +29,11 @@ mod _featsel {
     #[pymodule_export]
     use super::neighbours::{relief_sums, relieff, rrelieff, surf};
     #[pymodule_export]
+    use super::text::{parse_libsvm, parse_nips};
+    #[pymodule_export]
     use super::{forest::forest_importances, watermelon::watermelon};
     use crate::buffer::{Aligned, zeroed};
     use crate::svm::{KernelCache, KernelMatrix, Stopping};
-    use crate::text::nips::{self, Format};
     use crate::{summary, svm};
 
     #[pymodule_export]
@@ -166,27 +168,5 @@ mod _featsel {
             KernelMatrix::new(ctx, basis, kernel.view(), space)?.expand(ctx, &matrix, coefficients)
         })?;
         Ok(sums.into_pyarray(job.py()))
-    }
-
-    #[pyfunction]
-    #[allow(clippy::type_complexity)]
-    fn parse_nips<'py>(
-        job: Job<'py>,
-        text: &[u8],
-        data_type: &str,
-        shape: (usize, usize),
-    ) -> PyResult<(Out<'py, f64>, Out<'py, i32>, Out<'py, i64>)> {
-        let format = match data_type {
-            "sparse-integer" => Format::Pairs,
-            "sparse-binary" => Format::Binary,
-            "labels" => Format::Labels,
-            _ => Format::Dense,
-        };
-        let (py, rows) = (job.py(), job.run(|ctx| nips::parse(ctx, text, format, shape))?);
-        Ok((
-            rows.values.into_pyarray(py),
-            rows.indices.into_pyarray(py),
-            rows.starts.into_pyarray(py),
-        ))
     }
 }

@@ -1,5 +1,6 @@
 //! The three data formats of the NIPS 2003 feature selection challenge (Guyon, 2003).
 
+use super::fields::{Rows, complaint, line_end, parse_digits, parse_number, sort_entries};
 use crate::buffer::zeroed;
 use crate::error::{Error, Result};
 use crate::exec::{Context, split};
@@ -20,14 +21,6 @@ impl Format {
     fn is_sparse(self) -> bool {
         matches!(self, Self::Pairs | Self::Binary)
     }
-}
-
-/// Rows as in CSR. Dense rows have no `indices`.
-#[derive(Debug, PartialEq)]
-pub struct Rows {
-    pub values: Vec<f64>,
-    pub indices: Vec<i32>,
-    pub starts: Vec<i64>,
 }
 
 struct Line<'a> {
@@ -83,7 +76,7 @@ pub fn parse(
 /// The lines that are rows. An empty line of a sparse file is a row of zeros, unless the
 /// file has its `rows` rows without it.
 fn data_lines(text: &[u8], format: Format, rows: usize) -> Vec<Line<'_>> {
-    let line_end = if memchr::memchr(b'\n', text).is_some() { b'\n' } else { b'\r' };
+    let line_end = line_end(text);
     let unterminated = text.last().is_some_and(|&last| last != line_end).then_some(text.len());
     let (mut lines, mut start) = (Vec::new(), 0);
     for end in memchr::memchr_iter(line_end, text).chain(unterminated) {
@@ -118,9 +111,7 @@ fn parse_line(
 ) -> std::result::Result<(), String> {
     let fields = line.split(is_separator).filter(|field| !field.is_empty());
     for (at, (field, value)) in fields.zip(values.iter_mut()).enumerate() {
-        let not = |what: &str| {
-            format!("{:?} is not {what}", String::from_utf8_lossy(&field[..field.len().min(40)]))
-        };
+        let not = |expected: &str| complaint(field, expected);
         let (index, number) = match format {
             Format::Labels if at > 0 => return Err("more than one label".into()),
             Format::Labels if parse_number(field).is_none_or(|label| label.abs() != 1.0) => {
@@ -150,36 +141,7 @@ fn parse_line(
             values.len()
         ));
     }
-    sort_entries(indices, values)
-}
-
-fn sort_entries(indices: &mut [i32], values: &mut [f64]) -> std::result::Result<(), String> {
-    if !indices.is_sorted() {
-        let mut entries: Vec<_> = indices.iter().copied().zip(values.iter().copied()).collect();
-        entries.sort_by_key(|&(index, _)| index);
-        for (at, entry) in entries.into_iter().enumerate() {
-            (indices[at], values[at]) = entry;
-        }
-    }
-    match indices.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => Err(format!("feature {} appears twice", pair[0] + 1)),
-        None => Ok(()),
-    }
-}
-
-/// Up to 15 digits, which an f64 holds exactly.
-#[inline]
-fn parse_digits(field: &[u8]) -> Option<u64> {
-    let digit =
-        |number, byte: &u8| byte.is_ascii_digit().then(|| 10 * number + u64::from(byte - b'0'));
-    (1..16).contains(&field.len()).then(|| field.iter().try_fold(0, digit))?
-}
-
-#[inline]
-fn parse_number(field: &[u8]) -> Option<f64> {
-    let general =
-        || str::from_utf8(field).ok()?.parse().ok().filter(|number: &f64| number.is_finite());
-    parse_digits(field).map(|number| number as f64).or_else(general)
+    sort_entries(indices, values, 1)
 }
 
 #[cfg(test)]

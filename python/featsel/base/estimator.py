@@ -103,6 +103,12 @@ def _parameters_section(cls: Any) -> str:
     return "\n".join(lines)
 
 
+def require(rule: Rule, **values: Any) -> None:
+    for name, value in values.items():
+        if not rule.accepts(value):
+            raise ValueError(f"{name} must be {rule.wording}, not {value!r}")
+
+
 def check_parameters(instance: Any) -> None:
     for name, item in instance.__dataclass_fields__.items():
         rule = item.metadata.get("rule")

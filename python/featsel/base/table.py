@@ -47,7 +47,10 @@ class Printable:
         return self.to_string(self._preview_rows())
 
     def _repr_html_(self) -> str:
-        (header, *body), footer = self._cells(self._preview_rows())
+        return self.to_html(self._preview_rows())
+
+    def to_html(self, rows: int | None = None) -> str:
+        (header, *body), footer = self._cells(rows)
 
         def line(tag: str, cells: list[str]) -> str:
             return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

@@ -1,51 +1,12 @@
-"""How many threads a call into the core may use, and where its progress goes."""
+"""The threads and the progress bar that an estimator hands to the core."""
 
-import os
-from functools import cache
 from numbers import Integral
 from typing import Any, Self
 
-import joblib
-import threadpoolctl
-
-from featsel._featsel import __version__
+from featsel.base.cores import thread_count
 from featsel.base.estimator import FLAG, Rule, estimator, optional, parameter, whole
 
 N_JOBS = optional(Rule("a non-zero int", lambda value: isinstance(value, Integral) and value != 0))
-
-
-class _Controller(threadpoolctl.LibController):
-    """Lets `threadpool_limits` reach the core as it reaches BLAS and OpenMP."""
-
-    user_api = internal_api = "featsel"
-    filename_prefixes = ("_featsel",)
-    limit: int | None = None
-
-    def get_num_threads(self) -> int:
-        return _Controller.limit or _default_threads()
-
-    def set_num_threads(self, num_threads: int) -> None:
-        # threadpoolctl ends a limit by setting the count that it found.
-        _Controller.limit = None if num_threads == _default_threads() else num_threads
-
-    def get_version(self) -> str:
-        return __version__
-
-
-threadpoolctl.register(_Controller)
-_cores = cache(joblib.cpu_count)
-
-
-def _default_threads() -> int:
-    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return min(_cores(), int(limit) or _cores()) if limit.isdecimal() else _cores()
-
-
-def thread_count(n_jobs: int | None) -> int:
-    if n_jobs is not None and n_jobs > 0:
-        return int(n_jobs)
-    available = min(_Controller.limit or _default_threads(), _cores())
-    return max(1, available + 1 + int(n_jobs or -1))
 
 
 class Job:

@@ -1,8 +1,10 @@
 """The data sets of the papers: read, downloaded or generated."""
 
 from featsel.datasets.fetch import fetch_asu, fetch_nips2003
+from featsel.datasets.files import load
 from featsel.datasets.nips2003 import load_nips2003
 from featsel.datasets.probes import add_probes
+from featsel.datasets.readers.source import Dataset
 from featsel.datasets.submission import write_submission
 from featsel.datasets.synthetic import (
     make_corral,
@@ -16,9 +18,11 @@ from featsel.datasets.synthetic import (
 )
 
 __all__ = [
+    "Dataset",
     "add_probes",
     "fetch_asu",
     "fetch_nips2003",
+    "load",
     "load_nips2003",
     "make_corral",
     "make_led",

@@ -11,10 +11,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.request import urlopen
 
-import numpy as np
 from sklearn.utils import Bunch
 
 from featsel.base.files import staged
+from featsel.datasets.files import load
 from featsel.datasets.nips2003 import load_nips2003
 
 UCI = "https://archive.ics.uci.edu/static/public"
@@ -102,15 +102,10 @@ def fetch_asu(
 
 
 def _read_asu(path: Path) -> Bunch:
-    from scipy.io import loadmat, matlab
-
-    try:
-        arrays = loadmat(path)
-    except (matlab.MatReadError, IndexError, TypeError) as error:
-        raise ValueError(str(error)) from None
-    if not {"X", "Y"} <= arrays.keys() or arrays["X"].shape[0] != np.size(arrays["Y"]):
-        raise ValueError("it does not hold X and Y of as many rows")
-    return Bunch(X=arrays["X"], y=arrays["Y"].ravel())
+    data = load(path)
+    if data.y is None:
+        raise ValueError("it holds no labels")
+    return Bunch(X=data.X, y=data.y)
 
 
 def _home(data_home: Any) -> Path:

@@ -1,12 +1,9 @@
 """The files of the NIPS 2003 feature selection challenge (Guyon, 2003)."""
 
-import codecs
-import gzip
 import os
 import re
-import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +12,7 @@ from sklearn.utils import Bunch
 from featsel import _featsel
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
+from featsel.datasets.readers.source import read_bytes
 
 SPLITS = ("train", "valid", "test")
 DATA_TYPES = ("non-sparse", "sparse-integer", "sparse-binary")
@@ -59,14 +57,28 @@ def load_nips2003(name: str, path: str | os.PathLike[str] = ".", *, verify: bool
     files = _find_files(name.lower(), Path(path).expanduser())
     param, data = _read_param(files[".param"]), Bunch()
     for split in SPLITS:
-        X, y = files.get(f"_{split}.data"), files.get(f"_{split}.labels")
-        if (X or y) and split not in param.splits:
-            raise ValueError(f"{files['.param']} has no line for the split {split!r}")
-        data[f"X_{split}"] = X and _read_data(X, param, param.splits[split], verify)
-        data[f"y_{split}"] = y and _read_labels(y, param.splits[split])
+        data[f"X_{split}"], data[f"y_{split}"] = _read_split(files, param, split, verify)
     if all(data[f"X_{split}"] is None for split in SPLITS):
         raise FileNotFoundError(f"{files['.param'].parent} has no {name}_train.data or other split")
     return data
+
+
+def load_split(name: str, path: Path, split: str) -> tuple[Table, Array | None]:
+    """Without the check-sum, as the file may be a user's own."""
+    files = _find_files(name.lower(), path)
+    X, y = _read_split(files, _read_param(files[".param"]), split, verify=False)
+    if X is None:
+        raise FileNotFoundError(f"{path} has no {name}_{split}.data")
+    return X, y
+
+
+def _read_split(files: dict[str, Path], param: Param, split: str, verify: bool) -> tuple[Any, Any]:
+    X, y = files.get(f"_{split}.data"), files.get(f"_{split}.labels")
+    if (X or y) and split not in param.splits:
+        raise ValueError(f"{files['.param']} has no line for the split {split!r}")
+    return X and _read_data(X, param, param.splits[split], verify), y and _read_labels(
+        y, param.splits[split]
+    )
 
 
 def _find_files(name: str, path: Path) -> dict[str, Path]:
@@ -87,19 +99,9 @@ def _find_files(name: str, path: Path) -> dict[str, Path]:
     raise FileNotFoundError(f"{path} has no {name}.param, and no folder {name} that has it")
 
 
-def _read_bytes(file: Path) -> bytes:
-    content = file.read_bytes()
-    if file.suffix.lower() == ".gz":
-        try:
-            content = gzip.decompress(content)
-        except (OSError, EOFError, zlib.error) as error:
-            raise ValueError(f"{file} is a damaged gzip file: {error}") from None
-    return content.removeprefix(codecs.BOM_UTF8)
-
-
 def _read_param(file: Path) -> Param:
     data_type, features, splits = None, None, {}
-    for number, line in enumerate(_read_bytes(file).decode(errors="replace").splitlines(), 1):
+    for number, line in enumerate(read_bytes(file).decode(errors="replace").splitlines(), 1):
         words = re.findall(r"[^\s:,;]+", line.lower())
         try:
             match words:
@@ -124,7 +126,7 @@ def _read_param(file: Path) -> Param:
 
 
 def _parse(file: Path, data_type: str, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
-    content = _read_bytes(file)
+    content = read_bytes(file)
     try:
         return _featsel.parse_nips(Job(), content, data_type, shape)
     except ValueError as error:
@@ -147,8 +149,12 @@ def _read_data(file: Path, param: Param, split: Split, verify: bool) -> Table:
         )
     if param.data_type == "non-sparse":
         return values.reshape(shape)
+    return as_csr(values, indices, starts, param.features)
+
+
+def as_csr(values: Array, indices: Array, starts: Array, columns: int) -> Table:
     starts = starts.astype(np.int32) if len(values) < 2**31 else starts
-    return sparse.csr_array((values, indices, starts), shape=shape)
+    return sparse.csr_array((values, indices, starts), shape=(len(starts) - 1, columns))
 
 
 def _read_labels(file: Path, split: Split) -> Array:

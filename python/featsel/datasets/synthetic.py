@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from featsel.base.estimator import Rule, real, whole
+from featsel.base.estimator import Rule, real, require, whole
 from featsel.base.types import Array
 
 Problem = tuple[Array, Array, Array]
@@ -18,15 +18,9 @@ Problem = tuple[Array, Array, Array]
 DIGITS = "1110111 0010010 1011101 1011011 0111010 1101011 1101111 1010010 1111111 1111011"
 
 
-def _require(rule: Rule, **values: Any) -> None:
-    for name, value in values.items():
-        if not rule.accepts(value):
-            raise ValueError(f"{name} must be {rule.wording}, not {value!r}")
-
-
 def _bits(rows: int, columns: int, least: int, rng: np.random.RandomState) -> Array:
-    _require(whole(1), n_samples=rows)
-    _require(whole(least), n_features=columns)
+    require(whole(1), n_samples=rows)
+    require(whole(least), n_features=columns)
     return rng.randint(2, size=(rows, columns))
 
 
@@ -71,7 +65,7 @@ def make_led(
 
     The other columns are random bits. `n_features=99` gives Led-100.
     """
-    _require(real(0, 1), noise=noise)
+    require(real(0, 1), noise=noise)
     rng = check_random_state(random_state)
     X, y = _bits(n_samples, n_features, 7, rng), rng.permutation(n_samples) % 10
     segments = np.array([list(map(int, digit)) for digit in DIGITS.split()])
@@ -85,10 +79,8 @@ def make_monk3(n_samples: int = 122, *, noise: float = 0.05, random_state: Any =
     The rows are distinct ones of the 432 patterns of six nominal columns, whose levels count
     from 1. The share `noise` of the labels is flipped.
     """
-    _require(real(0, 1), noise=noise)
-    _require(
-        Rule("an int from 1 to 432", lambda count: count in range(1, 433)), n_samples=n_samples
-    )
+    require(real(0, 1), noise=noise)
+    require(Rule("an int from 1 to 432", lambda count: count in range(1, 433)), n_samples=n_samples)
     rng = check_random_state(random_state)
     X = 1 + rng.permutation(np.array(list(np.ndindex(3, 3, 2, 3, 4, 2))))[:n_samples]
     y = (X[:, 4] == 3) & (X[:, 3] == 1) | (X[:, 4] != 4) & (X[:, 1] != 3)
@@ -102,8 +94,8 @@ def make_sd(number: int = 1, n_samples: int = 75, *, random_state: Any = None) -
     `relevant.reshape(-1, 10)` gives the groups. The published class means could not be
     recovered, so ours are a stand-in.
     """
-    _require(Rule("1, 2 or 3", lambda value: value in (1, 2, 3)), number=number)
-    _require(whole(3), n_samples=n_samples)
+    require(Rule("1, 2 or 3", lambda value: value in (1, 2, 3)), number=number)
+    require(whole(3), n_samples=n_samples)
     rng, y, partial = check_random_state(random_state), np.arange(n_samples) % 3, 2.5 * np.eye(3)
     groups = [[[0, 3.75, 1], [0, 1, 3.75]], [[-1.8, 0, 1.8], *partial], [*partial, *partial]]
     means = np.array(groups[number - 1]).T[y]
@@ -123,8 +115,8 @@ def make_madelon(
     """
     from sklearn.datasets import make_classification
 
-    _require(whole(2), n_samples=n_samples)
-    _require(whole(20), n_features=n_features)
+    require(whole(2), n_samples=n_samples)
+    require(whole(20), n_features=n_features)
     rng = check_random_state(random_state)
     X, y = make_classification(
         n_samples,

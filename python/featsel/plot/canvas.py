@@ -6,14 +6,18 @@ LONGEST_LABEL = 36
 CHOSEN, OTHER, MARK = "#1f6fb4", "#b4b9c0", "#c4452c"
 
 
-def axes(ax: Any, width: float, height: float) -> Any:
-    if ax is not None:
-        return ax
+def pyplot() -> Any:
     try:
         from matplotlib import pyplot
     except ImportError:
-        raise ImportError("featsel.plot needs matplotlib: pip install matplotlib") from None
-    ax = pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+        raise ImportError("plots need matplotlib: pip install matplotlib") from None
+    return pyplot
+
+
+def axes(ax: Any, width: float, height: float) -> Any:
+    if ax is not None:
+        return ax
+    ax = pyplot().subplots(figsize=(width, height), layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 

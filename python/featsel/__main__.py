@@ -1,0 +1,3 @@
+from featsel.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,93 @@
+"""Writing data in the format that a file's name asks for."""
+
+import gzip
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from sklearn.utils import gen_batches
+
+from featsel.datasets.readers.source import Dataset, suffix_of
+
+Writer = Callable[[Dataset, IO[bytes]], None]
+
+
+def write(data: Dataset, path: Path) -> None:
+    is_zipped = path.suffix.lower() == ".gz"
+    with gzip.open(path, "wb", 3) if is_zipped else path.open("wb") as file:
+        WRITERS[suffix_of(path)](data, file)  # type: ignore[arg-type]
+
+
+def _frame(data: Dataset, rows: slice) -> pl.DataFrame:
+    part, y = data.X[rows], np.asarray(data.y)[rows]
+    if not isinstance(part, pl.DataFrame):
+        values = part.toarray() if sparse.issparse(part) else part
+        part = pl.DataFrame(values, list(data.names), orient="row", nan_to_null=True)
+    name = data.target or "target"
+    while name in data.names:
+        name += "_"
+    labels = pl.Series(name, y.tolist() if y.dtype == object else y)
+    return part.with_columns(labels) if part.width else labels.to_frame()
+
+
+def _delimited(separator: str) -> Writer:
+    def write(data: Dataset, file: IO[bytes]) -> None:
+        for rows in gen_batches(data.X.shape[0], 1 + (1 << 22) // (1 + len(data.names))):
+            # Whole numbers go without a point.
+            frame = _frame(data, rows).with_columns(
+                pl.selectors.float().cast(pl.String).str.strip_suffix(".0")
+            )
+            file.write(
+                frame.write_csv(separator=separator, include_header=rows.start == 0).encode()
+            )
+
+    return write
+
+
+def _numbers(data: Dataset) -> Any:
+    if data.categorical:
+        raise ValueError(f"{data.names[data.categorical[0]]!r} is nominal; write .csv or .parquet")
+    return data.X.to_numpy() if isinstance(data.X, pl.DataFrame) else data.X
+
+
+def _libsvm(data: Dataset, file: IO[bytes]) -> None:
+    from sklearn.datasets import dump_svmlight_file
+
+    if np.asarray(data.y).dtype.kind not in "iuf":
+        raise ValueError("a LIBSVM file needs numeric labels; write .csv, .parquet or .npz")
+    X = sparse.csr_array(_numbers(data))
+    X.indices, X.indptr = sparse.safely_cast_index_arrays(X)
+    dump_svmlight_file(X, data.y, file, zero_based=False)
+
+
+def _npz(data: Dataset, file: IO[bytes]) -> None:
+    X, y = _numbers(data), np.asarray(data.y)
+    arrays = {
+        "X": X,
+        "y": y.astype(str) if y.dtype == object else y,
+        "names": np.array(data.names, str),
+    }
+    if sparse.issparse(X):
+        # As scipy's save_npz lays it out.
+        del arrays["X"]
+        arrays |= {
+            "format": "csr",
+            "shape": X.shape,
+            "data": X.data,
+            "indices": X.indices,
+            "indptr": X.indptr,
+        }
+    np.savez(file, **arrays)
+
+
+WRITERS: dict[str, Writer] = {
+    ".csv": _delimited(","),
+    ".tsv": _delimited("\t"),
+    ".parquet": lambda data, file: _frame(data, slice(None)).write_parquet(file),
+    ".libsvm": _libsvm,
+    ".svm": _libsvm,
+    ".npz": _npz,
+}
