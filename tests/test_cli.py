@@ -89,6 +89,7 @@ def test_the_reduced_data_loads_again(run, source, output):
         ("data.csv --target label --method mrnr", "did you mean 'mrmr'"),
         ("data.csv --target label --param bin=3", "did you mean 'bins'"),
         ("data.csv --target label --keep dd", "did you mean 'd'"),
+        ("data.csv --target label --methd s2n", "did you mean --method"),
         ("data.csv --target label -k 2 --cv", "not allowed with"),
         ("data.csv --target label -k many", "k of MRMR must be"),
         ("data.csv --target label --method chi2", "column 'a', row 2"),

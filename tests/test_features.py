@@ -90,6 +90,19 @@ def test_convolution_follows_its_formula(convert, sides):
         Convolve().fit(images.reshape(3, 30))
 
 
+def test_components_are_neither_rounding_nor_lost_beside_a_large_one():
+    rng = np.random.default_rng(0)
+    line = np.outer(rng.normal(size=50), [1, 2, 3])
+    assert [len(PCExtract().fit(X).components_) for X in (line + 1e6, np.float32(line))] == [1, 1]
+    X = rng.normal(size=(200, 41)) * [1e7, *[1] * 40]
+    assert [len(PCExtract(k).fit(X).components_) for k in (3, 5)] == [3, 5]
+
+
+def test_the_least_value_is_found_beside_gaps():
+    assert ShiftScale().fit([[0, 5], [np.nan, 7]]).offset_ == 0
+    assert ShiftScale().fit([[np.nan, 5], [np.nan, 7]]).offset_ == 5
+
+
 def test_kernels():
     assert gauss_kernel().shape == (9, 9)
     assert_allclose(gauss_kernel(5, 3)[0, 0], np.exp(-4 / 2 - 1 / (2 * 0.6**2)))

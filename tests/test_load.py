@@ -49,6 +49,7 @@ SAME = {
     "cr": CLEAN.replace("\n", "\r"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n  \n"),
     "blank row": by_line(lambda at, line: f"r{at}," * bool(at) + line + "\n  " * (at == 2)),
+    "spaced quotes": CLEAN.replace(",Rome", ', "Rome"'),
     "gaps": CLEAN.replace("\n,", "\nn/a,").replace(",,", ",NULL,"),
     "dash": CLEAN.replace("\n,", "\n-,"),
     "title": "Trial 7\n\n" + CLEAN,
@@ -77,7 +78,8 @@ def test_a_table_as_people_save_it(save, variant, name):
             "row 1 has '1,5'.*decimal=','",
             {"decimal": ","},
         ),
-        ("Trial 7,May\n" + CLEAN, "line 1 has 2 fields.*skip_rows=1", {"skip_rows": 1}),
+        ("Trial 7,May\n" + CLEAN, "skip_rows=1", {"skip_rows": 1}),
+        ("Trial 7,May,Rome\n" + CLEAN, "skip_rows=1", {"skip_rows": 1}),
         ("Trial 7,May,,\n" + CLEAN, "skip_rows", {"skip_rows": 1}),
         (
             CLEAN.replace("\n,", "\nn.d.,"),
@@ -102,6 +104,30 @@ def test_a_doubtful_table_names_the_cause_and_the_option(save, content, message,
         assert load(save(content), "class", **options).X.to_dict(as_series=False) == EXPECTED
 
 
+def test_stray_words_do_not_outvote_a_column_of_few_numbers(save):
+    with pytest.raises(ValueError, match="'a' holds numbers"):
+        load(save("a,y\n" + "0,0\n1,1\n" * 9 + "#DIV/0!,0\n#VALUE!,1\n"), "y")
+
+
+@pytest.mark.parametrize("first", ["1", "-"])
+def test_a_number_can_mark_a_gap(save, first):
+    X = load(save(f"a,y\n{first},0\n-999.0,1\n-999,0\n2,1\n"), "y", missing=-999).X
+    assert_array_equal(X[1:, 0], [np.nan, np.nan, 2])
+
+
+@pytest.mark.parametrize("labels", ["y,id\nc,s3\na,s1\na,s2\n", "a\na\nc\n", ",y\n0,a\n1,a\n2,c\n"])
+def test_labels_reach_their_samples(save, labels):
+    options = {"labels": save(labels, "y.csv"), "target": "y" if "y" in labels else None}
+    X, y, _ = load(save("g,s1,s2,s3\ng1,1,2,3\ng2,4,5,6\n"), features_in_rows=True, **options)
+    assert dict(zip(X[:, 0], y, strict=True)) == {1: "a", 2: "a", 3: "c"}
+
+
+def test_a_row_can_hold_the_classes(save):
+    genes = save("g,s1,s2\ng1,1,2\nclass,A,B\ng2,4,5\n")
+    X, y, names = load(genes, "class", features_in_rows=True)
+    assert (X.tolist(), y.tolist(), names) == ([[1, 4], [2, 5]], ["A", "B"], ["g1", "g2"])
+
+
 def test_a_word_far_down_is_not_taken_for_a_level(save):
     with pytest.raises(ValueError, match="row 5001 has 'oops'"):
         load(save("x,y\n" + "1.5,0\n2,1\n" * 2500 + "oops,1\n"), "y")
@@ -110,7 +136,10 @@ def test_a_word_far_down_is_not_taken_for_a_level(save):
 def test_headers_are_told_from_data(save):
     assert load(save("1,2,a\n3,4,b\n5,6,a\n"), -1).X.tolist() == [[1, 2], [3, 4], [5, 6]]
     assert load(save("1,2,y\n3,4,0\n5,6,1\n"), -1).names == ["1", "2"]
-    for unclear in "0,1,2\n3,4,0\n", "1,2,y\n3,4,a\n5,6,a\n":
+    assert load(save(",0,1\n0,5,0\n1,6,1\n"), -1).X.tolist() == [[5], [6]]
+    assert load(save("# a y\n5 0\n6 1\n"), "y").names == ["a"]
+    assert len(load(save("a,,\nb,1,0\n"), header=False).X) == 2
+    for unclear in "0,1,2\n3,4,0\n", "1,2,y\n3,4,a\n5,6,b\n", "1,2,y\n3,4,a\n5,6,a\n":
         with pytest.raises(ValueError, match="header=True or header=False"):
             load(save(unclear), -1)
 
@@ -128,7 +157,7 @@ def test_labels_in_a_second_file_are_matched_by_name(save):
     assert_array_equal(X, [[2, np.nan], [1, 3]])
     assert (y.tolist(), names) == (["ill", "well"], ["G1", "G1.1"])
     assert load(save("id,g\na,1\nc,2\n"), labels=labels).y.tolist() == ["well", "ill"]
-    with pytest.raises(ValueError, match="do not name the column 'd'"):
+    with pytest.raises(ValueError, match="column 'd' has no label"):
         load(save("gene,a,d\nG1,1,2\nG2,3,4\n"), labels=labels, features_in_rows=True)
 
 

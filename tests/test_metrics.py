@@ -66,7 +66,11 @@ def test_measures_of_a_selection():
         == 0.25
     )
     assert metrics.probe_fdr(support, probes) == pytest.approx(0.25 / 0.7)
-    assert metrics.success_index(support, support) == 100
+    assert (
+        metrics.success_index(support, support)
+        == metrics.success_index(support, 1 * support)
+        == 100
+    )
     # Two of three groups, and two columns too many among seven.
     assert metrics.success_index(support, [[0, 1], [2, 8], [9]]) == pytest.approx(
         100 * (2 / 3 - 3 / 7 * 2 / 7)

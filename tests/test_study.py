@@ -56,6 +56,14 @@ def test_an_empty_selection_scores_chance_and_regressors_serve():
     assert study.compare([FTest(2)], [Ridge()], data)["score"].min() > 0.9
 
 
+def test_groups_as_a_third_item_stay_whole():
+    X, rows = np.random.default_rng(0).normal(size=(60, 5)).repeat(5, 0), np.arange(300) // 5
+    assert (
+        study.compare([None], [KNeighborsClassifier(1)], {"d": (X, rows % 2, rows)})["score"].mean()
+        < 0.7
+    )
+
+
 def test_friedman_agrees_with_scipy():
     scores = np.random.default_rng(0).normal(np.arange(5) / 2, 1, (12, 5))
     test, expected = study.friedman(scores), stats.friedmanchisquare(*scores.T)

@@ -27,6 +27,7 @@ def naive_with_bias():
     return Bias(NaiveBayes(), cv=None)
 
 
+MNIST = "other/mnist_5k.csv.gz"
 # The chain of each data set and table, and the paper's test BER in percent.
 CHAINS = {
     ("arcene", 2): (chain(Standardize(), S2N(1100), Normalize(), KernelSVC(1, 3, 0, 0.1)), 14.70),
@@ -69,7 +70,7 @@ class Outcome(NamedTuple):
 
 def splits_of(name, folder):
     if name == "pixels":
-        digits = np.loadtxt(folder / "other" / "mnist_5k.csv.gz", delimiter=",")
+        digits = np.loadtxt(folder / MNIST, delimiter=",")
         digits = digits[np.isin(digits[:, -1], [4, 9])]
         X, y = digits[:, :-1], np.where(digits[:, -1] == 4, 1, -1)
     elif (data := challenge(name, folder)).X_train is None:
@@ -90,12 +91,14 @@ def run(model, splits):
 
 def main(arguments=None):
     folder = options(__doc__, arguments).data
-    data = {name: splits_of(name, folder) for name in dict(CHAINS.keys())}
-    found = {key: run(model, data[key[0]]) for key, (model, _) in CHAINS.items()}
+    names = [name for name, _ in CHAINS if name != "pixels" or (folder / MNIST).exists()]
+    data = {name: splits_of(name, folder) for name in dict.fromkeys(names)}
+    found = {key: run(model, data[key[0]]) for key, (model, _) in CHAINS.items() if key[0] in data}
 
     def chain_row(key):
         (model, published), own = CHAINS[key], found[key]
         steps = ", ".join(f"`{type(step).__name__}`" for _, step in model.steps)
+        steps = steps.replace("`Bias`", "`NaiveBayes`, `Bias`")
         error = f"{100 * own.error:.2f} ± {100 * ber_error(own.truth, own.outputs):.1f}"
         return (
             *key,
@@ -113,8 +116,8 @@ def main(arguments=None):
         )
         reference, rates = run(plain, data[name]).error, (None, None)
         if name == "madelon":
-            relevant = np.loadtxt(folder / "nips2003" / name / "madelon_relevant_0based.txt", int)
-            probes = ~np.isin(range(500), relevant)
+            # Its 20 relevant columns are those that are correlated with another.
+            probes = (abs(np.corrcoef(data[name][0][0].T)) > 0.5).sum(axis=0) == 1
             rates = probe_fraction(own.support, probes), probe_fdr(own.support, probes)
         ours = (
             100 * reference,
@@ -127,7 +130,7 @@ def main(arguments=None):
         )
 
     header = ["Data", "Table", "Chain", "Columns", "BER %", "Paper, test BER %", "Seconds"]
-    table("Tables 2 to 4: the chains.", header, map(chain_row, CHAINS))
+    table("Tables 2 to 4: the chains.", header, map(chain_row, found))
     header = [
         "Data",
         "Table",

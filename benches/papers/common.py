@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from featsel.datasets import load_nips2003
+from featsel.datasets import fetch_nips2003, load_nips2003
 
 SHARED = Path(os.environ.get("FEATSEL_SHARED", Path(__file__).parents[3] / "shared"))
 
@@ -18,6 +18,8 @@ def options(doc, arguments=None):
 
 
 def challenge(name, folder):
+    if not (folder / "nips2003" / name).exists():
+        return fetch_nips2003(name, data_home=folder)
     # The copy of GISETTE at hand was rebuilt, and misses its check-sum by 0.001%.
     return load_nips2003(name, folder / "nips2003", verify=name != "gisette")
 

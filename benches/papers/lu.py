@@ -75,6 +75,8 @@ def main(arguments=None):
     ]
     table("Noisy XOR: test accuracy % on two columns.", header, map(xor_row, ON_XOR))
 
+    if not (folder / "other" / "golub").exists():
+        raise SystemExit("The leukemia table needs other/golub; docs/papers.md describes it.")
     train, test = leukemia(folder, "train"), leukemia(folder, "test")
 
     def leukemia_row(name):
@@ -90,7 +92,11 @@ def main(arguments=None):
         )
 
     title = "Leukemia: test accuracy % of a linear `LSSVM`, by the number of genes."
-    table(title, ["Selector", *map(str, SIZES), "Where it stops"], map(leukemia_row, ON_LEUKEMIA))
+    table(
+        title,
+        ["Selector", *map(str, SIZES), "Its own size, up to 50"],
+        map(leukemia_row, ON_LEUKEMIA),
+    )
 
 
 if __name__ == "__main__":

@@ -121,7 +121,11 @@ def main(arguments=None):
         for figure, test in tests.items()
     )
     header = ["Figure", "Mean rank of All", "Best", "Critical difference", "p"]
-    table("Friedman's test on those spreads, at alpha = 0.1.", header, rows)
+    table(
+        "Friedman's test on those spreads, in Iman and Davenport's form, at alpha = 0.1.",
+        header,
+        rows,
+    )
     save(lambda: plot.critical_difference(tests["2"], alpha=0.1), "moran-fernandez", given.pictures)
 
 

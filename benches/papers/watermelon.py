@@ -8,7 +8,6 @@ import warnings
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.io import loadmat
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedShuffleSplit, train_test_split
 from sklearn.svm import LinearSVC
@@ -16,6 +15,7 @@ from sklearn.svm import LinearSVC
 import featsel
 from common import beside, options, save, table
 from featsel import L21, RFS, Watermelon, plot, study
+from featsel.datasets import fetch_asu
 from featsel.preprocessing import Standardize
 
 # The authors' least bandwidths, and the sets that they took as discrete.
@@ -73,8 +73,8 @@ def selectors_for(name, full):
 
 def accuracies(name, folder, full):
     """Protocols x classifiers x methods, in percent."""
-    data = loadmat(folder / "asu" / f"{name}.mat")
-    X, y = Standardize().fit_transform(data["X"]), data["Y"].ravel()
+    data = fetch_asu(name, data_home=folder)
+    X, y = Standardize().fit_transform(data.X), data.y
     if len(y) > 500 and not full:
         X, _, y, _ = train_test_split(X, y, train_size=500, stratify=y, random_state=0)
     splits = StratifiedShuffleSplit(

@@ -99,7 +99,8 @@ class Ensemble(Wrapper):
     )
     signed: bool = parameter(FLAG, "Sum the members' votes in place of outputs.", default=False)
 
-    def fit(self, X: Table, y: Any) -> Self:
+    def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
+        """`groups` goes to the folds on which weights are learned."""
         labels = self._labels(X, y)
         learns = isinstance(self.weights, str)
         given = np.ones(len(self.models)) if self.weights is None or learns else self.weights
@@ -108,7 +109,7 @@ class Ensemble(Wrapper):
             raise ValueError(f"there are {len(self.models)} models, but {len(weights)} weights")
         models = [clone(model).fit(X, labels.y) for model in self._members()]
         if learns:
-            weights = self._learn_weights(models, X, labels)
+            weights = self._learn_weights(models, X, labels, groups)
         elif not (self.raw or self.signed):
             weights /= [np.sqrt(np.mean(_centred(model, X) ** 2)) or 1 for model in models]
         self.models_, self.weights_ = models, weights
@@ -122,8 +123,8 @@ class Ensemble(Wrapper):
     def _read(self, model: Any, X: Table) -> Array:
         return (_votes if self.signed else model_outputs if self.raw else _centred)(model, X)
 
-    def _learn_weights(self, models: list[Any], X: Table, labels: Labels) -> Array:
-        splits = usable_splits(self.cv, X, labels)
+    def _learn_weights(self, models: list[Any], X: Table, labels: Labels, groups: Any) -> Array:
+        splits = usable_splits(self.cv, X, labels, groups)
         parts = [held_out_outputs(model, X, labels, splits, self._read) for model in models]
         targets, shares = class_targets(parts[0][1], len(labels.classes))
         roots = np.sqrt(shares)[:, None]

@@ -7,6 +7,7 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,6 +20,16 @@ OPTIONS = "separator|decimal|skip_rows|missing|encoding|categorical|task|n_featu
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"featsel: {message}; see {self.prog} --help\n")
+
+    def parse_known_args(self, *given: Any, **named: Any) -> Any:
+        """Refuses a stray option at the command that it was given to."""
+        options, others = super().parse_known_args(*given, **named)
+        if others:
+            close = get_close_matches(others[0], list(self._option_string_actions), 1)
+            self.error(
+                f"cannot place {others[0]!r}" + "".join(f"; did you mean {own}?" for own in close)
+            )
+        return options, others
 
 
 def parser() -> Parser:

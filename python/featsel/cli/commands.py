@@ -102,7 +102,10 @@ def _method(options: Namespace) -> Selector:
             raise ValueError(
                 f"{name} has no parameter {key!r}; {_hint(key, selector.get_params())}"
             )
-        selector.set_params(**{key: _value(value)})
+        if key in ("keep", "categorical"):
+            raise ValueError(f"give {key} as --{key}")
+        inner = METHODS.get(value.lower()) if key == "selector" else None
+        selector.set_params(**{key: inner() if inner else _value(value)})
     check_parameters(selector)
     return selector
 

@@ -58,8 +58,9 @@ def load(
         The column that holds y, by name or position; in a .mat or .npz file, the array. By default
         ARFF's last column, the labels of a format that has them, and none for a table.
     labels : str or path, optional
-        A table that holds `target`, by default as its last column. Its first column names the
-        samples. If it has one column, its rows are taken in order.
+        A table that holds `target`, by default as its last column. Its first other column names
+        the samples, as the data's first column or header does. If it has no other, or the data is
+        not a table, its rows are taken in order.
     features_in_rows : bool, default=False
         The table's columns are samples, as in genomics. With `labels`, text columns that it does
         not name are passed over, and samples come in its order.
@@ -140,6 +141,8 @@ def _format_of(path: Path, content: bytes) -> str:
 
 def _read(kind: str, path: Path, content: bytes, options: Options) -> Dataset:
     target = None if options.labels else options.target
+    if kind != "table" and options.missing is not None:
+        raise ValueError(f"a {kind} file marks its gaps itself, so missing does not apply")
     if kind in ("table", "parquet") or (kind == "arff" and not SPARSE_ARFF.search(content)):
         from featsel.datasets.readers import tables  # polars takes a while to import.
 

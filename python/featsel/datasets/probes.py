@@ -67,10 +67,12 @@ def add_probes(
 
 
 def _beside_frame(frame: Any, sources: Array, rng: np.random.RandomState) -> Table:
-    plain = nw.maybe_reset_index(frame)
+    plain, width = nw.maybe_reset_index(frame), len(frame.columns)
+    # scikit-learn refuses names of mixed types.
+    is_named = all(isinstance(name, str) for name in frame.columns)
     probes = [
         nw.maybe_reset_index(plain[:, int(source)][rng.permutation(len(frame))]).alias(
-            f"probe_{at}"
+            f"probe_{at}" if is_named else width + at  # type: ignore[arg-type]
         )
         for at, source in enumerate(sources)
     ]

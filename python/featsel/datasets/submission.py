@@ -43,6 +43,8 @@ def write_submission(
         columns = np.flatnonzero(given) if np.asarray(given).dtype == bool else np.asarray(given)
         if columns.ndim != 1 or columns.dtype.kind not in "iu" or (columns < 0).any():
             raise ValueError(f"the features of {name} must be column indices from 0, or a mask")
+        if len(set(columns)) < len(columns):
+            raise ValueError(f"the features of {name} repeat an index; a mask must be of bools")
         files[f"{name}.feat"] = [column + 1 for column in columns.tolist()]
     for name in [*outputs, *(features or {})]:
         if not re.fullmatch(r"[\w-]+", name):

@@ -59,6 +59,10 @@ def _libsvm(data: Dataset, file: IO[bytes]) -> None:
     if np.asarray(data.y).dtype.kind not in "iuf":
         raise ValueError("a LIBSVM file needs numeric labels; write .csv, .parquet or .npz")
     X = sparse.csr_array(_numbers(data))
+    if not X.shape[1] or np.isnan(X.data).any():
+        raise ValueError(
+            "a LIBSVM file needs a column or more, without gaps; write .csv or .parquet"
+        )
     X.indices, X.indptr = sparse.safely_cast_index_arrays(X)
     dump_svmlight_file(X, data.y, file, zero_based=False)
 

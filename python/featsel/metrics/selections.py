@@ -23,7 +23,7 @@ def fraction_selected(support: Any) -> float:
 def probe_fraction(support: Any, probes: Any) -> float:
     """The share of the selected columns that are `probes`, given as a mask or as indices."""
     mask = _mask(support)
-    return float(np.sum(column_mask(probes, "probes", len(mask), None) & mask) / max(mask.sum(), 1))
+    return float(np.sum(_named(probes, "probes", len(mask)) & mask) / max(mask.sum(), 1))
 
 
 def probe_fdr(support: Any, probes: Any) -> float:
@@ -57,7 +57,7 @@ def success_index(support: Any, relevant: Any) -> float:
     """
     mask, groups = _mask(support), list(relevant)
     if not any(map(np.ndim, groups)):
-        groups = np.flatnonzero(column_mask(groups, "relevant", len(mask), None)).tolist()
+        groups = np.flatnonzero(_named(groups, "relevant", len(mask))).tolist()
     if not groups:
         raise ValueError("relevant names no column")
     hits = sum(mask[column_mask(group, "relevant", len(mask), None)].any() for group in groups)
@@ -77,6 +77,7 @@ def stability(supports: Any) -> float:
     >>> stability([[1, 1, 0, 0], [1, 0, 1, 0]])
     0.0
     """
+    supports = [own.get_support() if hasattr(own, "get_support") else own for own in supports]
     masks = np.asarray(supports if len(set(map(np.shape, supports))) == 1 else [])
     if masks.ndim != 2 or len(masks) < 2 or not masks.size or not np.isin(masks, [0, 1]).all():
         raise ValueError("supports must be two or more masks of one length, as get_support() gives")
@@ -87,6 +88,12 @@ def stability_of(frequencies: Array, selections: int) -> float:
     """Selections that all take nothing, or everything, agree fully."""
     variance = np.mean(frequencies * (1 - frequencies)) * selections / (selections - 1)
     return float(1 - variance / (frequencies.mean() * (1 - frequencies.mean()) or 1))
+
+
+def _named(columns: Any, parameter: str, count: int) -> Array:
+    """Indices, or a mask. One of zeros and ones for every column cannot be indices."""
+    is_mask = count > 2 and np.shape(columns) == (count,) and np.isin(columns, [0, 1]).all()
+    return _mask(columns) if is_mask else column_mask(columns, parameter, count, None)
 
 
 def _mask(support: Any) -> Array:

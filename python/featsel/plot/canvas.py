@@ -1,5 +1,6 @@
 """What the pictures share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 LONGEST_LABEL = 36
@@ -22,16 +23,24 @@ def axes(ax: Any, width: float, height: float) -> Any:
     return ax
 
 
-def label(name: Any) -> str:
-    """A user's name as plain text of a length that fits. Long names often differ at the end."""
-    text, half = " ".join(str(name).split()), LONGEST_LABEL // 2
-    if len(text) > LONGEST_LABEL:
-        text = f"{text[:half]}…{text[1 - half :]}"
-    return text.replace("$", r"\$")
+def labels(names: Iterable[Any]) -> list[str]:
+    """Users' names as plain text. Long ones lose their middle, unless that makes two alike."""
+    texts, half = [" ".join(str(name).split()) for name in names], LONGEST_LABEL // 2
+    short = [
+        f"{own[:half]}…{own[1 - half :]}" if len(own) > LONGEST_LABEL else own for own in texts
+    ]
+    return [
+        own.replace("$", r"\$") for own in (short if len(set(short)) == len(set(texts)) else texts)
+    ]
 
 
-def legend(ax: Any, lines: list[Any], names: list[Any], **place: Any) -> None:
+def style(number: int) -> str:
+    """Of one of many lines."""
+    return f"C{number % 10}" + ["-", "--", ":"][number // 10 % 3]
+
+
+def legend(ax: Any, lines: list[Any], texts: list[str], **place: Any) -> None:
+    """Beside the Axes, unless a `place` is given."""
+    place = place or {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
     # matplotlib hides a label that starts with an underscore.
-    ax.legend(
-        lines, [f" {label(name)}" for name in names], frameon=False, fontsize="small", **place
-    )
+    ax.legend(lines, [f" {text}" for text in texts], frameon=False, fontsize="small", **place)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from featsel.base.types import Array
-from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, label, legend
+from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, labels, legend
 from featsel.study import Friedman, friedman
 
 LEVELS = {0.01: "-", 0.05: "--", 0.1: ":"}
@@ -14,7 +14,7 @@ LEVELS = {0.01: "-", 0.05: "--", 0.1: ":"}
 def _sorted(scores: Any) -> tuple[Friedman, list[str], Array]:
     test = scores if isinstance(scores, Friedman) else friedman(scores)
     order = np.argsort(test.ranks, kind="stable")
-    return test, [label(test.names[at]) for at in order], test.ranks[order]
+    return test, labels(test.names[at] for at in order), test.ranks[order]
 
 
 def critical_difference(scores: Any, *, alpha: float = 0.05, ax: Any = None) -> Any:

@@ -13,7 +13,7 @@ from featsel.base.target import read_labels
 from featsel.choose.select_cv import SelectCV
 from featsel.choose.stability import Stability
 from featsel.metrics import auc
-from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, label, legend
+from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, labels, legend, style
 from featsel.study import Results
 
 
@@ -63,7 +63,7 @@ def _bars(selector: Selector, top: int, ax: Any) -> Any:
     )
     for place in places[np.isinf(values)]:
         ax.text(ceiling, place, " ∞", va="center")
-    ax.set_yticks(places, map(label, report["name"][shown]), fontsize="small")
+    ax.set_yticks(places, labels(report["name"][shown]), fontsize="small")
     ax.set(ylim=(len(shown) - 0.4, -0.6), title=report.title)
     return ax
 
@@ -78,22 +78,31 @@ def curve(source: SelectCV | Results, *, error: bool = False, ax: Any = None) ->
         ax, (names, _, means) = axes(ax, 8, 4.5), source.means("selector", "k")
         lines, counts = [], source.means("selector", "k", "n_selected")[2]
         for at, (sizes, values) in enumerate(zip(counts, means, strict=True)):
-            order, style = np.argsort(sizes), f"C{at % 10}" + ["o-", "s--", "^:"][at // 10 % 3]
-            lines += ax.plot(sizes[order], (1 - values if error else values)[order], style, ms=4)
-        legend(ax, lines, names, loc="center left", bbox_to_anchor=(1, 0.5))
+            order = np.argsort(sizes)
+            lines += ax.plot(
+                sizes[order], (1 - values if error else values)[order], "o" + style(at), ms=4
+            )
+        legend(ax, lines, labels(names))
     elif isinstance(source, SelectCV):
         check_is_fitted(source)
         ax, values = axes(ax, 6.5, 4), 1 - source.mean_scores_ if error else source.mean_scores_
         ax.errorbar(
             source.ks_, values, source.std_errors_, fmt="o-", ms=4, color=CHOSEN, ecolor=OTHER
         )
-        legend(ax, [ax.axvline(source.k_, color=MARK, linestyle="--")], [f"k = {source.k_}"])
+        legend(
+            ax,
+            [ax.axvline(source.k_, color=MARK, linestyle="--")],
+            [f"k = {source.k_}"],
+            loc="best",
+        )
     else:
         raise TypeError(
             f"expected a fitted SelectCV or a study's Results, not {type(source).__name__}"
         )
     ax.set(xscale="log", xlabel="columns", ylabel="held-out error" if error else "held-out score")
     ax.xaxis.set_major_formatter("{x:,g}")
+    low, high = ax.get_xlim()
+    ax.xaxis.set_minor_formatter("{x:,g}" if high < 12 * low else "")
     return ax
 
 
@@ -102,19 +111,20 @@ def roc(y_true: Any, outputs: Any, *, ax: Any = None) -> Any:
 
     With a column of outputs for each of more classes, each class has a curve against the rest.
     """
-    labels, ax = read_labels(y_true, len(y_true), "roc"), axes(ax, 5.5, 5)
-    lines, names = [], []
+    truth, curves = read_labels(y_true, len(y_true), "roc"), {}
     for name, given in (outputs if isinstance(outputs, Mapping) else {"": outputs}).items():
         auc(y_true, given)  # Names what is wrong with them.
-        columns = np.asarray(given, np.float64).reshape(len(y_true), -1)[
-            :, -len(labels.contrasts) :
-        ]
-        for place, values in zip(labels.contrasts, columns.T, strict=True):
-            members = labels.class_of == place
-            lines += ax.plot(*roc_curve(members, values)[:2])
-            title = f"{name} {labels.classes[place]}" if columns.shape[1] > 1 else name
-            names.append(f"{title} AUC {auc(members, values):.3f}")
+        columns = np.asarray(given, np.float64).reshape(len(y_true), -1)[:, -len(truth.contrasts) :]
+        for place, values in zip(truth.contrasts, columns.T, strict=True):
+            title = f"{name} {truth.classes[place]}" if columns.shape[1] > 1 else name
+            curves[title] = truth.class_of == place, values
+    is_crowded = len(curves) > 4
+    ax, pairs = axes(ax, 10 if is_crowded else 5.5, 5), list(curves.values())
+    lines = [ax.plot(*roc_curve(*pair)[:2], style(at))[0] for at, pair in enumerate(pairs)]
+    texts = [
+        f"{name} AUC {auc(*pair):.3f}" for name, pair in zip(labels(curves), pairs, strict=True)
+    ]
     ax.plot([0, 1], [0, 1], ":", color=OTHER)
     ax.set(xlabel="false positive rate", ylabel="true positive rate", aspect="equal")
-    legend(ax, lines, names, loc="lower right")
+    legend(ax, lines, texts, **({} if is_crowded else {"loc": "lower right"}))
     return ax

@@ -56,12 +56,14 @@ class PCExtract(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         else:
             solver = "covariance_eigh" if data.is_sparse else "full"
         pca = PCA(count, svd_solver=solver, random_state=0).fit(data.values.astype(np.float64))
-        # The other solvers work with the squares, which leaves half the digits.
-        noise = max(data.values.shape) * np.finfo(float).eps
-        real = pca.singular_values_ > pca.singular_values_[0] * (
-            noise if solver == "full" else noise**0.5
-        )
-        self.components_, self.singular_values_ = pca.components_[real], pca.singular_values_[real]
+        vectors = pca.components_
+        # Measured again, as the solvers that work with squares leave half the digits.
+        sizes = np.linalg.norm(linear_outputs(data, vectors, -vectors @ spread.mean), axis=0)
+        digits = np.finfo(np.float32 if data.values.dtype == np.float32 else np.float64).eps
+        rounding = 4 * digits * np.sqrt(vectors**2 @ (spread.squares + data.rows * spread.mean**2))
+        real = sizes > np.maximum(rounding, max(data.values.shape) * np.finfo(float).eps * sizes[0])
+        real[0] = True
+        self.components_, self.singular_values_ = vectors[real], sizes[real]
         self.mean_, self._n_features_out = spread.mean, int(real.sum())
         self._record_columns(X)
         return self

@@ -86,20 +86,23 @@ class ShiftScale(Affine):
         optional(real()), "None is the least training value.", default=None
     )
     factor: float | None = parameter(
-        optional(POSITIVE), "None is the greatest training value, less the offset.", default=None
+        optional(POSITIVE),
+        "None is the distance from the offset to the greatest training value.",
+        default=None,
     )
     log: bool = parameter(FLAG, "Then take log(1 + x).", default=False)
 
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:
-            extent = self._training_data(X, job).extent(allow_nan=True)
-        # A column of nothing but gaps has a range of zeros.
-        seen = ~np.isnan(extent.mean) | (extent.least != 0) | (extent.greatest != 0)
+            data = self._training_data(X, job)
+            data.extent(allow_nan=True)
+        zero = 0 if len(data.stored) < data.rows * data.columns else np.nan
         least, greatest = (
-            (extent.least[seen].min(), extent.greatest[seen].max()) if seen.any() else (0, 0)
+            np.nan_to_num(end.reduce(data.stored, dtype=np.float64, initial=zero))
+            for end in (np.fmin, np.fmax)
         )
         self.offset_ = float(least if self.offset is None else self.offset)
-        self.factor_ = float(self.factor or greatest - self.offset_ or 1)
+        self.factor_ = float(self.factor or abs(greatest - self.offset_) or 1)
         self._record_columns(X)
         return self
 

@@ -10,6 +10,7 @@ from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
 from featsel.base.containers import as_container
+from featsel.base.estimator import list_of, optional, require
 from featsel.base.folds import CV, Split, splits_of, take_rows
 from featsel.base.selector import K, Selector, count_of
 from featsel.base.table import Printable
@@ -18,7 +19,7 @@ from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 from featsel.choose.curve import best_columns, ranking_up_to, score_choices
 from featsel.choose.judge import balanced_accuracy
-from featsel.choose.wrapping import run_each
+from featsel.choose.wrapping import SELECTOR, run_each
 
 FIELDS = ("dataset", "selector", "k", "classifier", "split", "n_selected", "seconds", "score")
 
@@ -88,7 +89,7 @@ def compare(
     classifiers : dict or list
         Likewise. Put any scaling in a chain with them. Regressors serve for a numeric y.
     datasets : dict
-        By name: `(X, y)`, what a `make_*` function returns, or a dict with `X`, `y` and perhaps
+        By name: `(X, y)`, `(X, y, groups)`, what a `make_*` function returns, or a dict with `X`, `y` and perhaps
         `groups`.
     ks : list, optional
         Counts, fractions or "log2". By default each selector keeps its own size.
@@ -114,21 +115,28 @@ def compare(
     selectors, classifiers = _named(selectors, "selectors"), _named(classifiers, "classifiers")
     if not (isinstance(datasets, Mapping) and datasets):
         raise ValueError("datasets must be a dict such as {'name': (X, y)}")
-    if ks is not None and (isinstance(ks, str) or not np.size(ks) or not all(map(K.accepts, ks))):
-        raise ValueError(f"ks must be a list of counts, fractions or 'log2', not {ks!r}")
+    if ks is not None and (
+        not list_of("", K.accepts).accepts(ks)
+        or isinstance(ks, str)
+        or None in ks
+        or len(set(ks)) < len(ks)
+    ):
+        raise ValueError(f"ks must be a list of distinct counts, fractions or 'log2', not {ks!r}")
     if not CV.accepts(cv):
         raise ValueError(f"cv must be {CV.wording}, not {cv!r}")
+    if len(set(map(is_classifier, classifiers.values()))) > 1:
+        raise ValueError("classifiers must be all classifiers, or all regressors")
+    for label, own in selectors.items():
+        require(optional(SELECTOR), **{f"the selector {label!r}": own})
     task = "classification" if all(map(is_classifier, classifiers.values())) else "regression"
     default = balanced_accuracy if task == "classification" else "r2"
     models = {
         name: (own, check_scoring(own, scoring or default)) for name, own in classifiers.items()
     }
     sizes, rows = [None] if ks is None else list(ks), []
+    problems = {name: _problem(name, own, task, cv, random_state) for name, own in datasets.items()}
     with Job(label="compare" if verbose else None) as job:
-        for name, dataset in datasets.items():
-            X, y, groups = _parts(dataset, name)
-            target = read_target(y, None, X.shape[0], "compare", task)
-            splits = splits_of(cv, X, target, groups, check_random_state(random_state))
+        for name, (X, target, splits) in problems.items():
             methods = {
                 label: _choose(own, X, target.y, sizes, task) if leaky else own
                 for label, own in selectors.items()
@@ -154,14 +162,25 @@ def _named(items: Any, what: str) -> dict[str, Any]:
     return dict(zip(names, items, strict=True))
 
 
-def _parts(dataset: Any, name: str) -> tuple[Table, Any, Any]:
+def _problem(
+    name: str, dataset: Any, task: str, cv: Any, seed: Any
+) -> tuple[Table, Any, list[Split]]:
+    try:
+        X, y, groups = _parts(dataset)
+        target = read_target(y, None, X.shape[0], "compare", task)
+        return X, target, splits_of(cv, X, target, groups, check_random_state(seed))
+    except ValueError as error:
+        raise ValueError(f"the data set {name!r}: {error}") from None
+
+
+def _parts(dataset: Any) -> tuple[Table, Any, Any]:
     if isinstance(dataset, tuple | list) and len(dataset) in (2, 3):
-        return as_container(dataset[0]), dataset[1], None
+        # A `make_*` result ends with the relevant columns.
+        is_groups = len(dataset) == 3 and len(dataset[2]) == len(dataset[1]) > len(set(dataset[2]))
+        return as_container(dataset[0]), dataset[1], dataset[2] if is_groups else None
     if isinstance(dataset, Mapping) and {"X", "y"} <= dataset.keys():
         return as_container(dataset["X"]), dataset["y"], dataset.get("groups")
-    raise ValueError(
-        f"the data set {name!r} must be (X, y), or a dict with X, y and perhaps groups"
-    )
+    raise ValueError("it must be (X, y), or a dict with X, y and perhaps groups")
 
 
 def _choose(selector: Any, X: Table, y: Array, sizes: list[Any], task: str) -> Choice:

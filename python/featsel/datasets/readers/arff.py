@@ -14,12 +14,19 @@ from featsel.datasets.readers.source import Dataset, places_of
 COMMENTED = re.compile(
     r"""^(\s*@attribute(?:[^%'"\n]|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")*+)%.*""", re.I | re.M
 )
-DATE = re.compile(r"^(\s*@attribute\s+(?:'[^'\n]*'|\"[^\"\n]*\"|\S+)\s+)date\b.*", re.I | re.M)
+DECLARED = re.compile(
+    r"^(\s*@attribute\s+(?:'[^'\n]*'|\"[^\"\n]*\"|\S+)\s+)(date|integer)\b.*", re.I | re.M
+)
+
+
+def _plain_type(declaration: re.Match[str]) -> str:
+    """liac-arff knows no dates, and cuts the fraction off an integer, which Weka keeps."""
+    return declaration[1] + ("string" if declaration[2].lower() == "date" else "numeric")
 
 
 def _decode(text: str, **options: Any) -> dict[str, Any]:
     try:
-        return arff.loads(DATE.sub(r"\1string", COMMENTED.sub(r"\1", text)), **options)
+        return arff.loads(DECLARED.sub(_plain_type, COMMENTED.sub(r"\1", text)), **options)
     except arff.ArffException as error:
         raise ValueError(str(error)) from None
 

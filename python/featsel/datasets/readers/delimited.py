@@ -25,7 +25,8 @@ HEAD_LINES = 40
 TOTALS = ("total", "totals", "grand total")
 # A number as people write it: with signs, groups, a currency, a percent sign or a short unit.
 NUMBERLIKE = (
-    r"^[\s$€£<>~=+\-\u2212(']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?(\s*[%)€$-]|\s[a-zA-Z]{1,3})?$"
+    r"^[\s\p{Sc}<>~=+\-\u2212(']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?"
+    r"(\s*[%)\p{Sc}-]|\s[a-zA-Z]{1,3}|[kmc]?[gml]|m?s|lbs?)?$"
 )
 
 
@@ -142,12 +143,16 @@ def settle(
     frame: pl.DataFrame, options: Options, nominal: Sequence[str] = (), targets: Sequence[str] = ()
 ) -> pl.DataFrame:
     """Makes numbers of the text columns that hold them. `nominal` columns stay text."""
+    spellings = list(map(str, as_list(options.missing)))
+    if codes := [float(gap) for gap in spellings if re.fullmatch(r"-?\d+(\.\d*)?", gap)]:
+        numeric = pl.selectors.float()
+        frame = frame.with_columns(pl.when(~numeric.is_in(codes)).then(numeric))
     texts = [name for name, kind in frame.schema.items() if kind == pl.String]
     if not texts:
         return frame
-    gaps = [gap.upper() for gap in [*GAPS, *map(str, as_list(options.missing))]]
-    stripped = pl.all().str.strip_chars()
-    words = frame[:, texts].select(pl.when(~stripped.str.to_uppercase().is_in(gaps)).then(stripped))
+    # Quotation marks that follow a space are left by polars.
+    stripped = pl.all().str.strip_chars().str.replace(r'^"(.*)"$', "$1")
+    words = frame[:, texts].select(pl.when(~stripped.is_in([*GAPS, *spellings])).then(stripped))
     digits = pl.all()
     if options.decimal == ",":
         grouped = pl.when(digits.str.contains(r"^[+-]?\d{1,3}(\.\d{3})+(,\d*)?$"))
@@ -158,6 +163,11 @@ def settle(
             .str.replace(",", ".", literal=True)
         )
     numbers = words.select(digits.cast(pl.Float64, strict=False))
+    if codes:
+        words = words.with_columns(
+            own.set(numbers[own.name].is_in(codes).fill_null(False), None) for own in words
+        )
+        numbers = numbers.select(pl.when(~pl.all().is_in(codes)).then(pl.all()))
     settled = [
         own if own.name in nominal else _settled(own, parsed, own.name in targets)
         for own, parsed in zip(words, numbers, strict=True)
@@ -170,21 +180,20 @@ def _settled(words: pl.Series, numbers: pl.Series, is_target: bool) -> pl.Series
         return numbers
     failed = words.filter(numbers.is_null()).drop_nulls().unique(maintain_order=True)
     upper, parsed = failed.str.to_uppercase(), numbers.drop_nulls().unique()
-    if len(parsed) and upper.is_in([gap.upper() for gap in NUMERIC_GAPS]).all():
+    if len(parsed) and upper.is_in(list(NUMERIC_GAPS)).all():
         return numbers
     if not len(parsed) and upper.is_in(["TRUE", "FALSE"]).all() and not is_target:
         return (words.str.to_uppercase() == "TRUE").cast(pl.Float64)
     numberlike = failed.filter(failed.str.contains(NUMBERLIKE))
     # Classes such as 1, 2, 3 and U are common.
     is_classes = is_target and not len(numberlike) and (parsed % 1 == 0).all()
-    if is_classes or 2 * (len(parsed) + len(numberlike)) <= len(parsed) + len(failed):
+    most_values = 2 * (len(parsed) + len(numberlike)) > len(parsed) + len(failed)
+    if is_classes or not (most_values or 2 * numbers.count() > words.count()):
         return words
     stray = (numberlike if len(numberlike) else failed)[0]
-    way_out = (
-        "If the comma is a decimal mark, set decimal=','"
-        if re.search(r"\d,\d", stray)
-        else f"If it is a gap, set missing={stray!r}; if a header under a title, set skip_rows"
-    )
+    way_out = f"If it is a gap, set missing={stray!r}"
+    if re.search(r"\d,\d", stray):
+        way_out = "Remove any commas between thousands, or for a decimal mark set decimal=','"
     raise ValueError(
         f"column {words.name!r} holds numbers, but row {1 + ((words == stray).arg_max() or 0)} has "
         f"{stray!r}. {way_out}; if the column is nominal, set categorical={words.name!r}"

@@ -5,14 +5,14 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from string import digits
 from typing import NamedTuple
 
 SEPARATORS = "\t;,| "
 SAMPLE_ROWS = 12
-# Gaps in any column, and those that could be a level in a column of text.
-GAPS = ("", "NA", "N/A", "NaN", "NULL", "#N/A", "<NA>", "?")
-NUMERIC_GAPS = ("None", "-", ".")
-ANY_GAP = {gap.upper() for gap in GAPS + NUMERIC_GAPS}
+# Gaps in any column. Among numbers, these and a few more count in any letter case.
+GAPS = ("", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?")
+NUMERIC_GAPS = {gap.upper() for gap in (*GAPS, "None", "-", ".")}
 
 
 class Row(NamedTuple):
@@ -30,7 +30,7 @@ class Layout(NamedTuple):
 
 
 def is_gap(cell: str) -> bool:
-    return cell.upper() in ANY_GAP
+    return cell.upper() in NUMERIC_GAPS
 
 
 def is_number(cell: str) -> bool:
@@ -78,11 +78,27 @@ def find_layout(head: str, separator: str, skip_rows: int, header: bool | None) 
     if not rows:
         raise ValueError("holds no rows")
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
-    while len(rows) > 1 and _is_title(rows[0].cells, width):
-        del rows[0]
+    while len(rows) > 1 and _is_title(rows[0].cells, width, header):
+        if (
+            rows[0].cells[0] == "#"
+            and len(rows[0].cells) == width + 1
+            and any(map(is_number, rows[1].cells))
+        ):
+            del rows[0].cells[0]  # numpy writes its header as a comment.
+        else:
+            del rows[0]
     line, first = rows[0]
     if header is None:
         header = _is_header(rows)
+    if (
+        header
+        and len(rows) > 2
+        and not any(map(is_number, rows[1].cells))
+        and _names_numbers(rows[1:])
+    ):
+        raise ValueError(
+            f"lines {line} and {rows[1].line} both look like a header; set skip_rows={line}"
+        )
     if len(first) == width - 1 and header and not all(row.cells[-1] == "" for row in rows[1:]):
         first = ["", *first]  # R names no column for the rows' names.
     elif abs(len(first) - width) > 1 or any(first[width:]):
@@ -95,31 +111,37 @@ def find_layout(head: str, separator: str, skip_rows: int, header: bool | None) 
     return Layout(separator, [*first, ""][:width] if header else None, rows[header:])
 
 
-def _is_title(cells: list[str], width: int) -> bool:
-    is_alone = (
-        not any(cells[1:])
-        and not is_number(cells[0])
-        and (width > 2 or len(cells) < width or len(cells) == 2)
+def _is_title(cells: list[str], width: int, header: bool | None) -> bool:
+    is_alone = not any(cells[1:]) and not is_number(cells[0])
+    is_padded = len(cells) > 1 and header is not False
+    return (is_alone and (len(cells) < width or is_padded)) or (
+        cells[0].startswith("#") and len(cells) != width
     )
-    return is_alone or (cells[0].startswith("#") and len(cells) != width)
+
+
+def _words(rows: list[Row]) -> list[tuple[str, list[str]]]:
+    """Each word of the first row, and the values below it."""
+    return [
+        (word, [cells[at] for _, cells in rows[1:] if at < len(cells) and not is_gap(cells[at])])
+        for at, word in enumerate(rows[0].cells)
+        if not (is_number(word) or is_gap(word))
+    ]
+
+
+def _names_numbers(rows: list[Row]) -> bool:
+    return any(below and all(map(is_number, below)) for _, below in _words(rows))
 
 
 def _is_header(rows: list[Row]) -> bool:
-    (line, first), others = rows[0], [row.cells for row in rows[1:]]
-    words = [at for at, cell in enumerate(first) if not (is_number(cell) or is_gap(cell))]
-    below = [
-        [cells[at] for cells in others if at < len(cells) and not is_gap(cells[at])] for at in words
-    ]
-    if len(words) + first.count("") == len(first) or any(
-        own and all(map(is_number, own)) for own in below
-    ):
+    (line, first), words = rows[0], _words(rows)
+    if _names_numbers(rows) or first == ["", *map(str, range(len(first) - 1))]:
         return True
-    counts_up = len(first) > 2 and first == [str(at) for at in range(len(first))]
-    # A word that never comes again, in a column whose other words do, may be that column's name.
-    strays = [
-        len(set(own)) < len(own) and first[at] not in own
-        for at, own in zip(words, below, strict=True)
-    ]
-    if counts_up or (strays and all(strays)):
+    # A value comes again in its column, perhaps with another number, and a name does not.
+    recurs = [word.rstrip(digits) in (own.rstrip(digits) for own in below) for word, below in words]
+    if len(words) + first.count("") == len(first):
+        return not all(recurs) or not words
+    if words and not any(recurs) and len(words) > 2:
+        return True
+    if (words and not any(recurs)) or (len(first) > 2 and first == [*map(str, range(len(first)))]):
         raise ValueError(f"line {line} may be names or data; set header=True or header=False")
     return False

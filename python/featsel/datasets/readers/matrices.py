@@ -72,12 +72,13 @@ def _from_arrays(arrays: Mapping[str, Any], target: Any, transposed: bool) -> Da
     def usual(options: tuple[str, ...]) -> str | None:
         return next((name for own in options for name in names if name.lower() == own), None)
 
-    x_name = usual(X_NAMES) or max(
-        names, key=lambda name: np.prod(np.shape(arrays[name])), default=""
-    )
+    tables = [name for name, own in arrays.items() if own.ndim == 2 and min(own.shape) > 1]
+    x_name = usual(X_NAMES) or (tables[0] if len(tables) == 1 else "")
     y_name = usual(Y_NAMES) if target is None else names[places_of(target, names, "target")[0]]
-    if getattr(X := arrays.get(x_name, ()), "ndim", 0) != 2:
-        raise ValueError(f"holds no matrix X, but {names}")
+    if getattr(X := arrays.get(x_name, ()), "ndim", 0) != 2 or X.dtype.kind == "V":
+        raise ValueError(f"must hold one matrix, or one that is named X, but it holds {names}")
+    if y_name == x_name:
+        raise ValueError(f"the target must be an array beside {x_name}, and not a column of it")
     X = X.T if transposed else X
     X, y = (
         sparse.csr_array(X) if sparse.issparse(X) else X,
@@ -92,4 +93,5 @@ def _flat(values: Any) -> Any:
     """MATLAB has no vectors, and wraps each text of a cell array in an array."""
     values = values.toarray() if sparse.issparse(values) else np.asarray(values)
     values = values.ravel() if 1 in values.shape or not values.ndim else values
-    return np.array([np.ravel(cell)[0] for cell in values]) if values.dtype == object else values
+    values = np.array([np.ravel(own)[0] for own in values]) if values.dtype == object else values
+    return np.strings.rstrip(values) if values.dtype.kind == "U" else values

@@ -28,19 +28,19 @@ def read(kind: str, content: bytes, options: Options) -> Dataset:
     names = frame.columns
     dropped = [names[at] for at in places_of(options.drop, names, "drop")]
     frame, y, target_name = _without(frame, dropped), None, None
+    ids: list[str] = []
     if options.labels:
         ids, y, target_name = read_labels(options)
     if options.features_in_rows:
-        samples = (
-            [name for name in ids if name in frame.columns] if options.labels and ids else None
-        )
-        frame = _transposed(frame, samples, options)
-        names, y = frame.columns, y[np.isin(ids, samples)] if samples and y is not None else y
+        frame, y, target_name = _by_sample(frame, options, ids, y, target_name)
+        names, target = frame.columns, None
     elif y is not None and ids:
         frame, y = frame[:, 1:], y[_places_among(_as_names(frame[:, 0]), ids)]
 
     targets = [] if options.labels else [names[at] for at in places_of(target, names, "target")]
     nominal = [names[at] for at in places_of(options.categorical, names, "categorical")]
+    if len(set(targets)) < len(targets):
+        raise ValueError("target names a column twice")
     if lost := set(targets) - set(frame.columns):
         raise ValueError(f"the target {lost.pop()!r} is among the columns to drop")
     delimited.require_distinct(frame.columns)
@@ -69,15 +69,21 @@ def _dataset(frame: pl.DataFrame, y: Array | None, target: str | None) -> Datase
 def read_labels(options: Options) -> tuple[list[str], Array, str]:
     """The samples' names, if the file has more than one column; y; and its name."""
     path = Path(options.labels).expanduser()
-    content, own = read_bytes(path), Options(decimal=options.decimal, encoding=options.encoding)
+    content, own = (
+        read_bytes(path),
+        Options(decimal=options.decimal, missing=options.missing, encoding=options.encoding),
+    )
     with naming(path):
         frame = delimited.read(content, own, _is_name(options.target))
         (place, *_) = places_of(
             -1 if options.target is None else options.target, frame.columns, "target"
         )
-        name, ids = frame.columns[place], _as_names(frame[:, 0]) if place else []
+        name = frame.columns[place]
+        ids = _as_names(frame[:, int(place == 0)]) if frame.width > 1 else []
+        if frame.columns[0] == "" and ids == [*map(str, range(len(ids)))]:
+            ids = []  # pandas numbers the rows.
         if len(set(ids)) < len(ids):
-            raise ValueError("its first column must name each sample once")
+            raise ValueError("its first column, the target aside, must name each sample once")
         return ids, delimited.settle(frame[:, [place]], own, targets=[name])[name].to_numpy(), name
 
 
@@ -107,33 +113,39 @@ def _places_among(samples: list[str], ids: list[str]) -> list[int]:
     return [place_of[name] for name in samples]
 
 
-def _transposed(frame: pl.DataFrame, samples: list[str] | None, options: Options) -> pl.DataFrame:
-    """The features' names are in the last text column before the samples, or else in the first."""
-    if samples == []:
+def _by_sample(
+    frame: pl.DataFrame, options: Options, ids: list[str], y: Array | None, target: str | None
+) -> tuple[pl.DataFrame, Array | None, str | None]:
+    """Turns a table of features in rows. Without labels, the target is one of those rows."""
+    first = frame.columns[0]
+    if options.target is not None and not options.labels:
+        rows = _as_names(frame[first])
+        row = places_of(options.target, rows, "target")[0]
+        labels, target = frame[row, 1:].cast(pl.String).transpose().to_series(), rows[row]
+        ids = [name for name, label in zip(frame.columns[1:], labels, strict=True) if label]
+        known = labels.drop_nulls().alias(target).to_frame()
+        y = delimited.settle(known, options, targets=[target])[target].to_numpy()
+        frame = frame.filter(pl.int_range(len(frame)) != row)
+    frame = delimited.settle(frame, options, [] if first in ids else [first])
+    numeric = [name for name, kind in frame.schema.items() if kind.is_numeric()]
+    if first in numeric and first not in ids:
+        if not (frame[first] % 1 == 0).all():
+            raise ValueError(f"its first column, {first!r}, must name the features or be a sample")
+        numeric.remove(first)
+    samples = [name for name in ids if name in frame.columns] if ids else numeric
+    if not samples:
         raise ValueError(
-            f"the labels name none of its columns, which start with {frame.columns[:4]}"
+            f"none of its columns is a labelled sample; they start with {frame.columns[:4]}"
         )
-    if repeats := [name for name in samples or [] if f"{name}\x001" in frame]:
-        raise ValueError(f"two columns are named {repeats[0]!r}")
-    leading = next(
-        (
-            at
-            for at, kind in enumerate(frame.dtypes)
-            if at and (kind != pl.String or frame.columns[at] in (samples or ()))
-        ),
-        1,
-    )
-    others = frame[:, leading:].drop(samples or [], strict=False)
-    if samples is None:
-        samples = others.columns
-    elif unlabelled := [name for name, kind in others.schema.items() if kind.is_numeric()]:
-        raise ValueError(
-            f"the labels do not name the column {unlabelled[0]!r}; add it to them, or set drop"
-        )
-    values = delimited.settle(frame[:, samples], options)
-    if texts := [name for name, kind in values.schema.items() if not kind.is_numeric()]:
-        raise ValueError(
-            f"the sample {texts[0].partition(chr(0))[0]!r} holds text; set labels or drop"
-        )
-    names = delimited.numbered(_as_names(frame[:, leading - 1]), ".")
-    return pl.DataFrame(values.to_numpy(), names, orient="col")
+    if stray := set(numeric) ^ set(samples):
+        name, repeated, _ = min(stray).partition("\0")
+        if repeated and name in samples:
+            raise ValueError(f"two columns are named {name!r}")
+        problem = "holds text" if name in samples else "has no label; give it one, or set drop"
+        raise ValueError(f"the column {name!r} {problem}")
+    # Of the columns before the samples, the last of those that tell most features apart.
+    leading = frame[:, : min(map(frame.get_column_index, samples))].get_columns()
+    genes = max(reversed(leading), key=pl.Series.n_unique, default=pl.Series(range(len(frame))))
+    names = delimited.numbered(_as_names(genes), ".")
+    y = y[np.isin(ids, samples)] if ids and y is not None else y
+    return pl.DataFrame(frame[:, samples].to_numpy(), names, orient="col"), y, target
