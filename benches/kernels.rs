@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use featsel::codes::{Binning, Codes, Method, Rows};
+use featsel::codes::{Binning, Codes, Method, Rows, Sketch};
 use featsel::elimination::eliminate;
 use featsel::exec::Context;
 use featsel::forest::{Columns, Forest, Target};
@@ -133,6 +133,10 @@ fn information(criterion: &mut Criterion) {
         let codes = Codes::new(ctx, &input.matrix(), rows, binning, (&nominal, &[])).unwrap();
         Table::new(ctx, codes).unwrap()
     };
+    on_matrices(criterion, "sketch", |ctx, input| {
+        Sketch::of(ctx, &input.matrix(), &Rows::new(&input.class_of, 2, &input.weights, false))
+            .unwrap()
+    });
     on_matrices(criterion, "mdl", |ctx, input| table(ctx, input, Method::Mdl));
     on_matrices(criterion, "jmi", |ctx, input| {
         drive(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from featsel import FTest
 
-MODULES = ["", ".preprocessing", ".models", ".metrics", ".datasets", ".study", ".plot"]
+MODULES = ["", ".preprocessing", ".models", ".metrics", ".datasets", ".study", ".plot", ".dask"]
 PAGE = Path(__file__).with_name("reference.md")
 INTRO = """# API reference
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import featsel
+import featsel.dask
 
 ROOT = Path(__file__).parents[1]
 MODULES = [
@@ -19,6 +20,7 @@ MODULES = [
     featsel.preprocessing,
     featsel.plot,
     featsel.study,
+    featsel.dask,
 ]
 PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
 

@@ -64,6 +64,12 @@ impl<'a> Binner<'a> {
     /// Sets `runs` and `cuts`. The runs of a nominal column may be reordered and revalued.
     pub fn bin(&mut self, column: usize, entries: &[Entry], nominal: bool) -> Result<()> {
         self.read(entries)?;
+        self.cut(column, nominal)
+    }
+
+    /// Sets `cuts` from `runs`.
+    pub fn cut(&mut self, column: usize, nominal: bool) -> Result<()> {
+        self.cuts.clear();
         let (values, Binning { method, count }) = (self.runs.len(), self.binning);
         let rows = self.rows.observations(self.rows.total);
         let bins = count.unwrap_or_else(|| suited_bins(rows).max(2));

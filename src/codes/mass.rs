@@ -10,6 +10,11 @@ pub fn bits(entropy: Entropy) -> f64 {
     if entropy < 1 << 10 { 0.0 } else { entropy as f64 / PER_BIT }
 }
 
+/// What a cell with this share of the rows adds to an entropy: -p log p.
+pub fn term_of(share: f64) -> Entropy {
+    if share > 0.0 { (-share * share.log2() * PER_BIT) as Entropy } else { 0 }
+}
+
 /// Mutual information over the mean of two entropies, given their sum.
 pub fn symmetric_uncertainty(shared: Entropy, entropies: Entropy) -> f64 {
     if bits(shared) > 0.0 { 2.0 * shared as f64 / entropies as f64 } else { 0.0 }
@@ -98,7 +103,7 @@ impl Rows {
         mass as f64 * self.rows_per_mass
     }
 
-    /// What a cell of this mass adds to an entropy: -p log p.
+    /// [`term_of`] a cell of this mass.
     #[inline(always)]
     pub fn term(&self, mass: u64) -> Entropy {
         self.terms.get(mass as usize).copied().unwrap_or_else(|| self.compute_term(mass))
@@ -110,7 +115,6 @@ impl Rows {
 
     #[inline(never)]
     fn compute_term(&self, mass: u64) -> Entropy {
-        let share = mass as f64 / self.total as f64;
-        if mass == 0 { 0 } else { (-share * share.log2() * PER_BIT) as Entropy }
+        term_of(mass as f64 / self.total as f64)
     }
 }

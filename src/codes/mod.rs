@@ -4,10 +4,12 @@ mod binning;
 mod joint;
 mod mass;
 mod mdl;
+mod sketch;
 mod store;
 
 pub(crate) use binning::{Binner, Run, cut_before};
 pub use binning::{Binning, Method, apply_cuts, find_cuts};
 pub use joint::{Partner, Tally};
-pub use mass::{Entropy, Rows, bits, symmetric_uncertainty};
+pub use mass::{Entropy, Rows, bits, symmetric_uncertainty, term_of};
+pub use sketch::Sketch;
 pub use store::Codes;

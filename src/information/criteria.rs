@@ -1,5 +1,7 @@
 //! The greedy criteria (Brown et al., 2012): each is a term for a pair of columns, and a fold.
 
+use crate::codes::{Entropy, bits};
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Criterion {
     Mifs { beta: f64 },
@@ -36,6 +38,15 @@ pub(super) struct Pair {
     pub news: f64,
     /// H(f | s, Y)
     pub unexplained: f64,
+}
+
+impl Pair {
+    /// From H(f), H(f | s) and H(f | s, Y).
+    #[inline(always)]
+    pub fn new(relevance: f64, alone: Entropy, given_pick: Entropy, given_both: Entropy) -> Self {
+        let (redundancy, news) = (bits(alone - given_pick), bits(given_pick - given_both));
+        Self { relevance, redundancy, news, unexplained: bits(given_both) }
+    }
 }
 
 impl Criterion {

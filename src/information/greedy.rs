@@ -129,12 +129,7 @@ impl Picks<'_> {
         let given_pick = codes.entropy_given(column, alone, tally);
         let given_both =
             with_class.as_ref().map_or(0, |both| codes.entropy_given(column, both, tally));
-        let pair = Pair {
-            relevance: candidate.relevance,
-            redundancy: bits(codes.entropy(column) - given_pick),
-            news: bits(given_pick - given_both),
-            unexplained: bits(given_both),
-        };
+        let pair = Pair::new(candidate.relevance, codes.entropy(column), given_pick, given_both);
         candidate.total = self.criterion.fold(candidate.total, self.criterion.term(*picked, pair));
         candidate.seen += 1;
     }

@@ -5,11 +5,13 @@ mod consistency;
 mod correlation;
 mod criteria;
 mod greedy;
+mod tables;
 
 pub use consistency::{consistency, interact};
 pub use correlation::{Fcbf, cfs};
 pub use criteria::Criterion;
 pub use greedy::Greedy;
+pub use tables::{Entropies, count_tables, entropy_of};
 
 use crate::codes::{Codes, Entropy, Partner, Tally, bits, symmetric_uncertainty};
 use crate::error::Result;

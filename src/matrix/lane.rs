@@ -147,6 +147,16 @@ impl<'a> Lane<'a> {
         })
     }
 
+    /// Runs `write(read(index, code))` on the stored entries of a lane of small whole numbers.
+    #[inline(always)]
+    pub fn scatter_codes<T>(&self, read: impl Fn(usize, usize) -> T, mut write: impl FnMut(T)) {
+        if let (Values::U8(codes), Places::Dense { first, step: 1 }) = (self.values, self.places) {
+            let codes = &codes[self.start..][..self.len];
+            return scatter(codes.len(), |at| read(first + at, codes[at].into()), write);
+        }
+        self.for_each(|index, code| write(read(index, code as usize)));
+    }
+
     /// Updates `cells[index - first]` with each entry of a sparse lane, and meanwhile asks for
     /// the cells of its further entries and then those of the lane `later`.
     #[inline(always)]

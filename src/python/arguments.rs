@@ -1,14 +1,39 @@
 //! Borrowing Python's arrays as the core's types.
 
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
+use std::ops::Deref;
+
+use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
 use crate::svm::Kernel;
 
-pub type Array<'py, T> = PyReadonlyArray1<'py, T>;
 pub type Out<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// A flat array that can be read as a slice.
+pub struct Array<'py, T: Element>(PyReadonlyArray1<'py, T>);
+
+impl<'py, T: Element> FromPyObject<'_, 'py> for Array<'py, T> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let array = object.cast::<PyArray1<T>>()?.try_readonly()?;
+        if array.as_slice().is_ok() {
+            return Ok(Self(array));
+        }
+        // One that came over a network may lie anywhere in its message.
+        Ok(Self(object.call_method0("copy")?.cast::<PyArray1<T>>()?.try_readonly()?))
+    }
+}
+
+impl<'py, T: Element> Deref for Array<'py, T> {
+    type Target = PyReadonlyArray1<'py, T>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
 
 /// Declares an argument that is a flat array of any of the given types.
 macro_rules! any_array {
@@ -21,8 +46,8 @@ macro_rules! any_array {
             type Error = PyErr;
 
             fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-                $(if let Ok(array) = object.cast::<PyArray1<$type>>() {
-                    return Ok(Self::$kind(array.try_readonly()?));
+                $(if object.is_instance_of::<PyArray1<$type>>() {
+                    return Ok(Self::$kind(object.extract()?));
                 })*
                 Err(PyTypeError::new_err("expected a flat array of a native numeric type"))
             }

@@ -17,7 +17,7 @@ use crate::search::{Pick, drive};
 pub struct BinningParts(Option<String>, Option<usize>);
 
 impl BinningParts {
-    fn view(&self) -> Binning {
+    pub fn view(&self) -> Binning {
         let method = match self.0.as_deref() {
             None => Method::Distinct,
             Some("mdl") => Method::Mdl,
@@ -28,7 +28,22 @@ impl BinningParts {
     }
 }
 
-fn rows(grouping: &GroupingParts, ordered: bool) -> PyResult<Rows> {
+pub fn criterion(name: &str, beta: f64) -> PyResult<Criterion> {
+    Ok(match name {
+        "MIFS" => Criterion::Mifs { beta },
+        "MIFSU" => Criterion::MifsU { beta },
+        "MRMR" => Criterion::Mrmr,
+        "JMI" => Criterion::Jmi,
+        "JMIM" => Criterion::Jmim,
+        "CMIM" => Criterion::Cmim,
+        "CIFE" => Criterion::Cife,
+        "ICAP" => Criterion::Icap,
+        "DISR" => Criterion::Disr,
+        _ => return Err(PyValueError::new_err(format!("no criterion is named {name}"))),
+    })
+}
+
+pub fn rows(grouping: &GroupingParts, ordered: bool) -> PyResult<Rows> {
     let grouping = grouping.view()?;
     Ok(Rows::new(grouping.class_of, grouping.classes, grouping.weights, ordered))
 }
@@ -102,6 +117,19 @@ impl BinnedTable {
         self.each(py, |column| self.0.codes.is_constant(column))
     }
 
+    /// The levels as a CSC matrix's values, indices and indptr. Each column's background is 0.
+    fn codes<'py>(&self, py: Python<'py>) -> (Out<'py, u8>, Out<'py, u32>, Out<'py, usize>) {
+        let (mut values, mut rows, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for column in 0..self.0.codes.columns() {
+            for ((_, level), code) in self.0.codes.levels(column).zip(1..=u8::MAX) {
+                level.for_each(|row| rows.push(row as u32));
+                values.resize(rows.len(), code);
+            }
+            starts.push(rows.len());
+        }
+        (values.into_pyarray(py), rows.into_pyarray(py), starts.into_pyarray(py))
+    }
+
     fn relevance<'py>(&self, py: Python<'py>) -> Out<'py, f64> {
         self.each(py, |column| self.0.relevance(column))
     }
@@ -118,18 +146,7 @@ impl BinnedTable {
         name: &str,
         beta: f64,
     ) -> PyResult<Picks> {
-        let criterion = match name {
-            "MIFS" => Criterion::Mifs { beta },
-            "MIFSU" => Criterion::MifsU { beta },
-            "MRMR" => Criterion::Mrmr,
-            "JMI" => Criterion::Jmi,
-            "JMIM" => Criterion::Jmim,
-            "CMIM" => Criterion::Cmim,
-            "CIFE" => Criterion::Cife,
-            "ICAP" => Criterion::Icap,
-            "DISR" => Criterion::Disr,
-            _ => return Err(PyValueError::new_err(format!("no criterion is named {name}"))),
-        };
+        let criterion = criterion(name, beta)?;
         picks(job, |ctx| drive(ctx, &mut Greedy::new(&self.0, criterion), &keep, size))
     }
 

@@ -1,6 +1,7 @@
 //! The `featsel._featsel` module. `python/featsel/_featsel.pyi` gives its types.
 
 mod arguments;
+mod blocks;
 mod forest;
 mod information;
 mod job;
@@ -18,6 +19,11 @@ mod _featsel {
     use pyo3::prelude::*;
 
     use super::arguments::{Array, GroupingParts, KernelParts, MatrixParts, Out, SpaceParts};
+    #[pymodule_export]
+    use super::blocks::{
+        advance_criterion, count_tables, cuts_of_sketch, entropies, merge_sketches, sketch,
+        tie_floor,
+    };
     #[pymodule_export]
     use super::information::{BinnedTable, apply_cuts, find_cuts};
     use super::job::Job;

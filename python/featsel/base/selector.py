@@ -16,6 +16,7 @@ from featsel.base.columns import COLUMNS, as_list, column_mask
 from featsel.base.containers import as_container, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
+from featsel.base.lazy import is_lazy
 from featsel.base.report import Report
 from featsel.base.target import TASK, Labels, read_outputs, read_target
 from featsel.base.threads import Job, Threaded
@@ -90,25 +91,43 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     def _fit(self, X: Table, y: Any, sample_weight: Any, /, **more: Any) -> Self:
         """`more` goes to `_learn`."""
         check_parameters(self)
-        X, owner = as_container(X), type(self).__name__
-        keep, categorical, task = map(self._setting, ["keep", "categorical", "task"])
+        if is_lazy(X):
+            raise TypeError("X is a Dask collection; call featsel.dask.fit(selector, X, y)")
+        X = as_container(X)
         with self._job() as job:
-            data = read_data(
-                X, job, owner, categorical=categorical, takes_nominal=self._takes_nominal
+            data = self._data(X, job)
+            target = self._target(y, sample_weight, data.rows, self._setting("task"))
+            return self._finish(X, data, *self._learn(data, target, **more))
+
+    def _data(self, X: Table, job: Job) -> Data:
+        options = {
+            "categorical": self._setting("categorical"),
+            "takes_nominal": self._takes_nominal,
+        }
+        data = read_data(X, job, type(self).__name__, **options)
+        self._require_kept(data)
+        return data
+
+    def _require_kept(self, data: Data) -> None:
+        if (keep := self._setting("keep")) is not None:
+            column_mask(keep, "keep", data.columns, data.names)
+
+    def _target(
+        self, y: Any, weights: Any, rows: int, task: str | None, read: Any = read_target
+    ) -> Any:
+        owner = type(self).__name__
+        if self._takes_several_outputs and np.asarray(y).shape[1:] > (1,):
+            return read_outputs(y, weights, rows, owner)
+        target = read(y, weights, rows, owner, task)
+        if not (isinstance(target, Labels) or self._takes_numeric_target):
+            raise ValueError(
+                f"y is numeric (continuous), but {owner} needs classes. Select with a method "
+                "for regression, such as FTest, or set task='classification'"
             )
-            if keep is not None:
-                column_mask(keep, "keep", data.columns, data.names)
-            if self._takes_several_outputs and np.asarray(y).shape[1:] > (1,):
-                target: Any = read_outputs(y, sample_weight, data.rows, owner)
-            else:
-                target = read_target(y, sample_weight, data.rows, owner, task)
-            if not (isinstance(target, Labels) or self._takes_numeric_target):
-                raise ValueError(
-                    f"y is numeric (continuous), but {owner} needs classes. Select with a method "
-                    "for regression, such as FTest, or set task='classification'"
-                )
-            scores, constant = self._learn(data, target, **more)
-        # Only now, so that a fit that fails leaves the last one whole.
+        return target
+
+    def _finish(self, X: Table, data: Data, scores: Array, constant: Array) -> Self:
+        """Comes last, so that a fit that fails leaves the one before it whole."""
         validate_data(self, X, skip_check_array=True)
         self._constant, self._identifiers = constant.nonzero()[0], data.identifiers
         scores[self._constant] = scores[self._identifiers] = 0
@@ -116,12 +135,23 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         self._memos: dict[str, tuple[Hashable, Array]] = {}
         if isinstance(self.k, Integral) and int(self.k) > data.columns:
             message = f"k={self.k} is more than the {data.columns} columns of X"
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=4)
         return self
 
     def transform(self, X: Table) -> Table:
         """The selected columns, in the order, container, sparse format and dtypes of X."""
-        columns, X = self.get_support(indices=True), as_container(X)
+        columns = self.get_support(indices=True)
+        if is_lazy(X):
+            from featsel.dask.driver import take_lazily
+
+            validate_data(
+                self,
+                X._meta if hasattr(X, "columns") else np.empty((0, X.shape[1])),
+                reset=False,
+                skip_check_array=True,
+            )
+            return take_lazily(X, columns)
+        X = as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         job = Job(self.n_jobs)
         if not self._takes_nan and all(X.shape):

@@ -33,6 +33,15 @@ class Moments:
         squares = self.squares + other.squares + step * move * self.count
         return Moments(count, self.mean + move, squares, self.nonzeros + other.nonzeros)
 
+    def weighted(self, factor: float) -> "Moments":
+        return Moments(
+            factor * self.count, self.mean, factor * self.squares, factor * self.nonzeros
+        )
+
+    def store(self, cells: Array) -> None:
+        for slot, values in enumerate([self.count, self.mean, self.squares, self.nonzeros]):
+            cells[..., slot] = values
+
     def scatter_against(self, other: "Moments") -> Array:
         """The sum of squares between two groups."""
         return (self.mean - other.mean) ** 2 * (
@@ -64,6 +73,32 @@ class Summary:
     @property
     def has_gaps(self) -> bool:
         return self.cells.shape[2] > 4
+
+    def with_slots(self, slots: int) -> Array:
+        """A copy of the cells."""
+        return np.pad(self.cells, [(0, 0), (0, 0), (0, slots - self.cells.shape[2])])
+
+    def __add__(self, other: "Summary") -> "Summary":
+        """Of the same groups and columns, in other rows."""
+        cells = self.with_slots(max(self.cells.shape[2], other.cells.shape[2]))
+        origin, constant = np.empty_like(self.origin), self.constant & other.constant
+        for columns in self._blocks():
+            a, b = self.part(columns), other.part(columns)
+            seen = [own.cells[:, :, 0] > 0 for own in (a, b)]
+            origin[columns] = np.where(seen[0].any(axis=0), a.origin, b.origin)
+            own, new = (Moments(*np.moveaxis(part.cells, 2, 0)[:4]) for part in (a, b))
+            new.mean = (new.mean + (b.origin - origin[columns])) * seen[1]
+            (own + new).store(cells[:, columns])
+            # Two constants make one only if they are the same.
+            values = np.vstack([part.cells[:, :, 1] + part.origin for part in (a, b)])
+            values[~np.vstack(seen)] = np.nan
+            constant[columns] &= ~(np.fmin.reduce(values) < np.fmax.reduce(values))
+        return Summary(cells, origin, constant, min(self.one_row, other.one_row))
+
+    def _blocks(self) -> list[slice]:
+        """Of columns, so that temporaries stay in cache."""
+        width = max(1024, min(8192, (1 << 15) // len(self.cells)))
+        return [slice(start, start + width) for start in range(0, len(self.origin), width)]
 
     def counts(self) -> Array:
         """Groups x columns. Without gaps, one column stands for all."""
@@ -110,12 +145,11 @@ class Summary:
         )
 
     def map(self, formula: Callable[["Summary"], Array]) -> Array:
-        """Applies a formula to blocks of columns, so that its temporaries stay in cache."""
+        """Applies a formula to one block of columns after another."""
         out = np.empty(len(self.origin))
-        width = max(1024, min(8192, (1 << 15) // len(self.cells)))
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            for start in range(0, len(out), width):
-                out[start : start + width] = formula(self.part(slice(start, start + width)))
+            for columns in self._blocks():
+                out[columns] = formula(self.part(columns))
         return out
 
 

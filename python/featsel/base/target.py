@@ -15,6 +15,10 @@ from featsel.base.types import Array
 TASK = one_of("classification", "regression", None)
 
 
+class TooFewRows(ValueError):
+    """More rows could mend it."""
+
+
 @dataclass
 class Labels:
     """A target of classes. Classes without weight are left out."""
@@ -41,14 +45,19 @@ class Labels:
         """Rows x contrasts: 1 in the class, and -1 in the rest."""
         return np.where(self.class_of[:, None] == (contrasts or self.contrasts), 1.0, -1.0)
 
+    def rows(self) -> Array:
+        """Of each class. A weight of 2 is two rows."""
+        counts = np.maximum(np.floor(self.weights), self.weights > 0)
+        return np.bincount(self.class_of, counts, len(self.classes))
+
     def contrasts_of_pairs(self, owner: str) -> list[int]:
-        """The contrasts that have two rows or more on each side. A weight of 2 is two rows."""
-        rows = np.bincount(self.class_of, np.maximum(np.floor(self.weights), self.weights > 0))
+        """The contrasts that have two rows or more on each side."""
+        rows = self.rows()
         sound = np.minimum(rows, rows.sum() - rows) > 1
         contrasts = [place for place in self.contrasts if sound[place]]
         if not contrasts:
             lone = self.name(int(rows.argmin()))
-            raise ValueError(f"class {lone} has one row, but {owner} needs two on each side")
+            raise TooFewRows(f"class {lone} has one row, but {owner} needs two on each side")
         return contrasts
 
     def name(self, place: int) -> str:
@@ -66,9 +75,15 @@ class Numbers:
     def y(self) -> Array:
         return self.values
 
+    @property
+    def grouping(self) -> "_featsel.Grouping":
+        """Two soft classes, low and high, to which a row belongs as far as it lies their way."""
+        u = self.in_unit_range()
+        return np.zeros(len(u), np.uint32), 1, (self.weights * [1 - u, u]).ravel()
+
     def in_unit_range(self) -> Array:
         weighted = self.values[self.weights > 0]
-        return ((self.values - weighted.min()) / np.ptp(weighted)).clip(0, 1)
+        return ((self.values - weighted.min()) / (np.ptp(weighted) or 1)).clip(0, 1)
 
 
 def class_targets(class_of: Array, classes: int) -> tuple[Array, Array]:
@@ -122,6 +137,27 @@ def read_target(
     y: Any, sample_weight: Any, rows: int, owner: str, task: str | None = None
 ) -> Labels | Numbers:
     """Without a `task`, fractions mean a numeric target and all else means classes."""
+    target = read_batch(y, sample_weight, rows, owner, task)
+    if isinstance(target, Labels):
+        require_variety(target.classes, None, rows, owner)
+    else:
+        require_variety(None, target.values[target.weights > 0], rows, owner)
+    return target
+
+
+def require_variety(classes: Array | None, values: Any, rows: int, owner: str) -> None:
+    if classes is None and np.ptp(values) == 0:
+        raise TooFewRows(f"y is constant over its {rows} sample(s), so nothing can predict it")
+    if classes is not None and len(classes) < 2:
+        raise TooFewRows(
+            f"y has only one class, {classes.tolist()[0]!r}; {owner} needs two or more"
+        )
+
+
+def read_batch(
+    y: Any, sample_weight: Any, rows: int, owner: str, task: str | None = None
+) -> Labels | Numbers:
+    """As `read_target`, for rows that may all have one label."""
     if y is None:
         raise ValueError(f"{owner} requires y to be passed, but the target y is None")
     if task is None and str(getattr(y, "dtype", "")) == "category":
@@ -141,7 +177,7 @@ def read_target(
         _refuse_rows(np.isinf(y), "an infinity")
     if task == "regression" or (task is None and y.dtype.kind == "f" and (np.rint(y) != y).any()):
         return _numbers(y, weights)
-    labels = _labels(y, weights, owner)
+    labels = _labels(y, weights)
     if task is None and len(labels.classes) == rows > 20 and y.dtype.kind not in "iuf":
         raise ValueError(
             f"every label of y is distinct, starting with {labels.name(0)}; if they are "
@@ -184,13 +220,10 @@ def _refuse_rows(rows: Array, problem: str) -> None:
 def _numbers(y: Array, weights: Array) -> Numbers:
     if y.dtype.kind not in "biuf":
         raise ValueError(f"task='regression' needs a numeric y, not one that holds {y[0]!r}")
-    values = y.astype(np.float64)
-    if np.ptp(values[weights > 0]) == 0:
-        raise ValueError(f"y is constant over its {len(y)} sample(s), so nothing can predict it")
-    return Numbers(values, weights)
+    return Numbers(y.astype(np.float64), weights)
 
 
-def _labels(y: Array, weights: Array, owner: str) -> Labels:
+def _labels(y: Array, weights: Array) -> Labels:
     classes, codes = number_levels(y)
     _refuse_rows(codes < 0, "a missing label")
     sizes = np.bincount(codes, weights)
@@ -200,7 +233,4 @@ def _labels(y: Array, weights: Array, owner: str) -> Labels:
             sizes[present],
             (present.cumsum() - 1)[codes].clip(0),
         )
-    labels = Labels(classes, codes.astype(np.uint32), weights, sizes)
-    if len(classes) < 2:
-        raise ValueError(f"y has only one class, {labels.name(0)}; {owner} needs two or more")
-    return labels
+    return Labels(classes, codes.astype(np.uint32), weights, sizes)

@@ -72,7 +72,7 @@ def _beside_frame(frame: Any, sources: Array, rng: np.random.RandomState) -> Tab
     is_named = all(isinstance(name, str) for name in frame.columns)
     probes = [
         nw.maybe_reset_index(plain[:, int(source)][rng.permutation(len(frame))]).alias(
-            f"probe_{at}" if is_named else width + at  # type: ignore[arg-type]
+            f"probe_{at}" if is_named else width + at
         )
         for at, source in enumerate(sources)
     ]

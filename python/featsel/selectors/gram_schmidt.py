@@ -39,13 +39,12 @@ class GramSchmidt(Weighted, Search):
     _fills_up = False
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        carried = target.weights > 0
-        data, weights = data.take_rows(carried), target.weights[carried]
-        values = (target.signs() if isinstance(target, Labels) else np.c_[target.values])[carried]
+        data = data.take_rows(target.weights > 0)
+        weights, outputs = outputs_of(target, self.center)
         spread = spread_of(data, weights)
         norms = spread.squares if self.center else spread.squares + weights.sum() * spread.mean**2
         columns = spread.shift * self.center, norms * ~spread.constant
-        rows = weights, _orthonormal(values, weights, self.center).ravel()
+        rows = weights, outputs.ravel()
         picks, gains, alone = _featsel.gram_schmidt(
             data.job, data.matrix, columns, rows, bool(self.center), self._plan(data)
         )
@@ -53,12 +52,15 @@ class GramSchmidt(Weighted, Search):
         return alone.clip(0), spread.constant
 
 
-def _orthonormal(values: Array, weights: Array, center: bool) -> Array:
-    """Rows that span the outputs, whatever their units."""
+def outputs_of(target: Any, center: bool) -> tuple[Array, Array]:
+    """The weights above 0, and orthonormal vectors over those rows that span the outputs."""
+    carried = target.weights > 0
+    values = (target.signs() if isinstance(target, Labels) else np.c_[target.values])[carried]
+    weights = target.weights[carried]
     roots = np.sqrt(weights)[:, None]
     # The second pass takes what a large offset leaves of the mean.
     for _ in range(2 * center):
         values = values - np.average(values, axis=0, weights=weights)
     values = values * roots
     vectors, sizes, _ = np.linalg.svd(values / np.linalg.norm(values, axis=0).clip(1e-300), False)
-    return (vectors[:, sizes > 1e-9] / roots).T
+    return weights, (vectors[:, sizes > 1e-9] / roots).T

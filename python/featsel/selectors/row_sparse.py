@@ -32,7 +32,7 @@ class RowSparse(Ranker):
 
     scale: bool = scale_parameter()
 
-    def _finish(self, weights: Array, pulls: Array, converged: bool) -> Array:
+    def _keep_weights(self, weights: Array, pulls: Array, converged: bool) -> Array:
         """A pull is the norm of a gradient over the penalty: at most 1 without weight."""
         if not converged:
             warn_unconverged(type(self).__name__, "raise max_iter or tol")
@@ -113,7 +113,7 @@ class L21(RowSparse):
             weights[working] = loss.step(
                 data.job, Z.take(working), weights[working], penalty, tolerance
             )
-        return self._finish(weights, pulls, converged), spread.constant
+        return self._keep_weights(weights, pulls, converged), spread.constant
 
 
 class SquaredLoss:
@@ -229,7 +229,9 @@ class RFS(RowSparse):
             sizes = sizes.clip(1e-30)
         weights = np.zeros((data.columns, Y.shape[1]))
         weights[active] = fitted * (found[0] > 1e-7 * found[0].max())[:, None]
-        return self._finish(weights, _norms(Z.transposed_times(duals)), converged), spread.constant
+        return self._keep_weights(
+            weights, _norms(Z.transposed_times(duals)), converged
+        ), spread.constant
 
 
 def _reweighted(Z: Scaled, ridges: Array, Y: Array) -> Array:

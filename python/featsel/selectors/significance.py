@@ -8,6 +8,7 @@ equal, a sub-Gaussian bound that also sees their values. In the summaries that g
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -15,7 +16,7 @@ from scipy import special
 from featsel import _featsel
 from featsel.base.data import Data
 from featsel.base.summary import Moments, Summary, summarize
-from featsel.base.target import Numbers
+from featsel.base.tally import Tally
 from featsel.base.threads import Job
 from featsel.base.types import Array
 from featsel.selectors.correlation import covariance
@@ -26,13 +27,8 @@ ENOUGH = 200
 SAMPLE = np.arange(1, 32) * 0.618_033_988_749_895 % 1
 
 
-def recount_events(
-    data: Data, grouping: "_featsel.Grouping", weights: Array, summary: Summary
-) -> tuple[Array, Array]:
-    """Finds the columns whose background is not zero, as after standardising, and its values.
-
-    Their `nonzeros` in the summary become the weight of the rows that differ from it.
-    """
+def find_backgrounds(data: Data, weights: Array, summary: Summary) -> tuple[Array, Array]:
+    """The columns whose background is not zero, as after standardising, and its values."""
     X, columns = data.values, np.arange(data.columns)
     if data.is_sparse:
         columns = np.flatnonzero(summary.map(lambda s: s.cells[:, :, 3].sum(0)) > weights.sum() / 3)
@@ -48,14 +44,17 @@ def recount_events(
     sample = sample[:, repeats] if data.is_sparse else X[np.ix_(rows, columns)]
     values = np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
     common = (values != 0) & ((sample == values).mean(axis=0) > 0.4)
-    columns, values = columns[common], values[common]
-    width = 1 + (1 << 22) // data.rows
+    return columns[common], values[common]
+
+
+def recount_events(data: Data, target: Any, tally: Tally) -> None:
+    """Those columns' `nonzeros` become the weight of the rows that differ from the background."""
+    (columns, values), width = tally.backgrounds, 1 + (1 << 22) // data.rows
     for part in (slice(at, at + width) for at in range(0, len(columns), width)):
-        block = X[:, columns[part]]
+        block = data.values[:, columns[part]]
         block = (block.toarray() if data.is_sparse else block) - values[part]
-        events = summarize(replace(data, values=block), grouping).cells[:, :, 3]
-        summary.cells[:, columns[part], 3] = events
-    return columns, values
+        events = summarize(replace(data, values=block), target.grouping).cells[:, :, 3]
+        tally.summary.cells[:, columns[part], 3] = events
 
 
 def class_guard(job: Job, summary: Summary) -> Array:
@@ -92,20 +91,11 @@ def _all_classes(summary: Summary, total: Moments) -> Array:
     return special.chdtrc(freedom, 2 * cells.sum(axis=0) / correction)
 
 
-def histogram(target: Numbers) -> Array:
-    """The target in the unit range, as up to 256 values and their shares of the rows."""
-    u = target.in_unit_range()
-    bins = (u * 255.99).astype(np.intp)
-    masses, sums = np.bincount(bins, target.weights), np.bincount(bins, target.weights * u)
-    masses, sums = masses[masses > 0], sums[masses > 0]
-    return np.array([sums / masses, masses / masses.sum()])
-
-
 class NumericGuard:
     """Tail probabilities from the cumulants of the target's own distribution."""
 
     def __init__(self, histogram: Array, rows: float) -> None:
-        values, masses = histogram
+        values, masses = histogram[0], histogram[1] / histogram[1].sum()
         values = values - values @ masses
         spread = np.sqrt(values**2 @ masses)
         skew, kurtosis = ((values / spread) ** power @ masses for power in (3, 4))

@@ -10,40 +10,37 @@ import numpy as np
 from featsel import _featsel
 from featsel.base.data import Data
 from featsel.base.estimator import FLAG, Rule, estimator, parameter
+from featsel.base.mergeable import Mergeable
 from featsel.base.ordering import TIE
 from featsel.base.ranker import Ranker
 from featsel.base.selector import Weighted
 from featsel.base.summary import Moments, Summary, summarize
-from featsel.base.target import Labels
+from featsel.base.tally import Tally
+from featsel.base.target import Labels, TooFewRows
 from featsel.base.types import Array
 
 
-class Univariate(Weighted, Ranker):
+class Univariate(Mergeable):
     """A formula over the moments of each class."""
 
-    _takes_nan = _is_marginal = True
     # Whether the formula has degrees of freedom, and so depends on the scale of the weights.
     _counts_rows: ClassVar[bool] = False
 
     @abstractmethod
     def _formula(self, summary: Summary) -> Array: ...
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        summary = self._summarize(data, target)
-        return summary.map(self._formula), summary.constant
+    def _scores(self, tally: Tally) -> Array:
+        self._require_rows(tally)
+        return tally.summary.map(self._formula)
 
-    def _summarize(self, data: Data, labels: Labels) -> Summary:
-        self._require_rows(labels.weights, len(labels.classes))
-        return summarize(data, labels.grouping)
-
-    def _require_rows(self, weights: Array, fitted_means: int) -> None:
-        owner, rows = type(self).__name__, np.count_nonzero(weights)
-        if max(rows, weights.sum()) <= fitted_means:
-            raise ValueError(f"{owner} needs more than {fitted_means} rows here; X has {rows}")
-        if self._counts_rows and weights.sum() <= fitted_means:
-            raise ValueError(
+    def _require_rows(self, tally: Tally) -> None:
+        owner, rows, fitted_means = type(self).__name__, tally.carriers, len(tally.summary.cells)
+        if max(rows, tally.weight) <= fitted_means:
+            raise TooFewRows(f"{owner} needs more than {fitted_means} rows here; X has {rows}")
+        if self._counts_rows and tally.weight <= fitted_means:
+            raise TooFewRows(
                 f"{owner} counts sample_weight as repeated rows, and it sums to only "
-                f"{weights.sum():g}; scale it to a mean of 1"
+                f"{tally.weight:g}; scale it to a mean of 1"
             )
 
 
@@ -53,9 +50,9 @@ class OneAgainstRest(Univariate):
     @abstractmethod
     def _contrast(self, one: Moments, rest: Moments) -> Array: ...
 
-    def _summarize(self, data: Data, labels: Labels) -> Summary:
-        contrasts = labels.contrasts_of_pairs(data.owner)
-        return replace(super()._summarize(data, labels), contrasted=contrasts)
+    def _scores(self, tally: Tally) -> Array:
+        tally.summary.contrasted = tally.labels().contrasts_of_pairs(type(self).__name__)
+        return super()._scores(tally)
 
     def _formula(self, summary: Summary) -> Array:
         best = np.zeros(1)
@@ -150,11 +147,11 @@ class TraceRatio(FisherScore):
         default=True,
     )
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        summary = self._summarize(data, target)
+    def _scores(self, tally: Tally) -> Array:
+        scores = super()._scores(tally)
         with np.errstate(invalid="ignore"):
-            self._scatter = None if self.scale else np.nan_to_num(summary.scatter())
-        return summary.map(self._formula), summary.constant
+            self._scatter = None if self.scale else np.nan_to_num(tally.summary.scatter())
+        return scores
 
     def _merit(self) -> Array:
         if self._scatter is None:
@@ -172,7 +169,7 @@ class TraceRatio(FisherScore):
 
 
 @estimator("featsel")
-class TP(Weighted, Ranker):
+class TP(Mergeable):
     """The number of positive rows in which a column is above zero (Weston et al., 2003).
 
     It is meant for sparse binary data with a rare positive class. Other rows play no part.
@@ -192,21 +189,19 @@ class TP(Weighted, Ranker):
         default=None,
     )
 
-    _takes_nan = _is_marginal = True
+    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
+        tally = super()._count(data, target)
+        counts = _featsel.count_between(data.job, data.matrix, target.grouping, (0, np.inf))
+        return replace(tally, positives=counts.reshape(-1, data.columns))
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        positive = self._positive_classes(target)
-        constant = summarize(data, target.grouping).constant
-        weights = target.weights * positive[target.class_of]
-        grouping = target.class_of, len(positive), weights
-        counts = _featsel.count_between(data.job, data.matrix, grouping, (0, np.inf))
-        return counts.reshape(-1, data.columns).max(axis=0), constant
+    def _scores(self, tally: Tally) -> Array:
+        return tally.positives[self._positive_classes(tally.labels())].max(axis=0)
 
     def _positive_classes(self, labels: Labels) -> Array:
         if self.pos_label is not None:
             classes = labels.classes.tolist()
             if self.pos_label not in classes:
-                raise ValueError(f"pos_label={self.pos_label!r} is not among the classes {classes}")
+                raise TooFewRows(f"pos_label={self.pos_label!r} is not among the classes {classes}")
             return np.arange(len(classes)) == classes.index(self.pos_label)
         if len(labels.sizes) > 2:
             return np.ones(len(labels.sizes), bool)

@@ -12,17 +12,22 @@ from featsel.base.data import Data
 from featsel.base.estimator import FLAG, estimator, parameter
 from featsel.base.ranker import Tested
 from featsel.base.summary import Moments, Summary
-from featsel.base.target import Labels
+from featsel.base.tally import Tally
 from featsel.base.threads import Job
 from featsel.base.types import Array
-from featsel.selectors.correlation import correlate, soft_classes
-from featsel.selectors.significance import NumericGuard, class_guard, histogram, recount_events
+from featsel.selectors.correlation import squared_correlations
+from featsel.selectors.significance import (
+    NumericGuard,
+    class_guard,
+    find_backgrounds,
+    recount_events,
+)
 from featsel.selectors.univariate import OneAgainstRest, Univariate
 
 
 @estimator()
 class UnivariateTest(Univariate, Tested):
-    """Keeps its summary, as p-values cost more than the scores and are computed on demand."""
+    """P-values cost more than the scores, so they are computed on demand, from the tally."""
 
     _counts_rows = True
 
@@ -30,36 +35,35 @@ class UnivariateTest(Univariate, Tested):
     def _textbook(self, summary: Summary) -> Array:
         """The p-values that hold on well-filled columns. NaN means no evidence."""
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        if isinstance(target, Labels):
-            summary, grouping, profile = self._summarize(data, target), target.grouping, None
-            scores = summary.map(self._formula)
-        else:
-            self._require_rows(target.weights, 2)
-            grouping = soft_classes(target)
-            summary, explained = correlate(data, target, grouping)
-            scores, profile = self._from_explained(explained, summary), histogram(target)
-        if (self.pvalue, self.fdr) != (None, None) and (target.weights % 1).any():
+    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
+        tally = super()._count(data, target)
+        tally.backgrounds = backgrounds or find_backgrounds(data, target.weights, tally.summary)
+        recount_events(data, target, tally)
+        return tally
+
+    def _scores(self, tally: Tally) -> Array:
+        if (self.pvalue, self.fdr) != (None, None) and not tally.is_whole:
             message = "p-values count sample_weight as repeated rows, and fail for other weights"
-            warnings.warn(message, stacklevel=4)
-        self._backgrounds = recount_events(data, grouping, target.weights, summary)
-        self._summary, self._histogram = vars(summary), profile
-        return scores, summary.constant
+            warnings.warn(message, stacklevel=6)
+        if tally.classes is not None:
+            return super()._scores(tally)
+        self._require_rows(tally)
+        return self._from_explained(squared_correlations(tally), tally.summary)
 
     def _from_explained(self, explained: Array, summary: Summary) -> Array:
         """The scores for a numeric target, from the squared correlations."""
         raise NotImplementedError
 
     def _pvalues(self) -> Array:
-        summary = Summary(**self._summary)
+        summary = (tally := Tally.from_plain(self._tally)).summary
         with np.errstate(divide="ignore", invalid="ignore"):
             textbook = np.fmin(self._textbook(summary), 1)
-        (columns, backgrounds), summary.origin = self._backgrounds, summary.origin.copy()
+        (columns, backgrounds), summary.origin = tally.backgrounds, summary.origin.copy()
         summary.origin[columns] -= backgrounds
-        if self._histogram is None:
+        if tally.histogram is None:
             guard = summary.map(partial(class_guard, Job(self.n_jobs)))
         else:
-            guard = summary.map(NumericGuard(self._histogram, summary.total().count.max()))
+            guard = summary.map(NumericGuard(tally.histogram, summary.total().count.max()))
         # A noiseless separator has p = 0, unless chance could well have made it.
         guard[(textbook == 0) & (guard < 1e-12)] = 0
         return np.where(summary.constant, 1, np.maximum(textbook, guard))
@@ -173,10 +177,10 @@ class TTest(UnivariateTest, OneAgainstRest):
         FLAG, "Pool the variances, as Student's test does. False is Welch's test.", default=True
     )
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        learned = super()._learn(data, target)
+    def _scores(self, tally: Tally) -> Array:
+        scores = super()._scores(tally)
         self._pooled = bool(self.equal_var)
-        return learned
+        return scores
 
     def _contrast(self, one: Moments, rest: Moments) -> Array:
         return np.sqrt(_squared_t(one, rest, self.equal_var))
@@ -232,15 +236,15 @@ class Chi2(UnivariateTest):
     array([4.5, 0. ])
     """
 
-    def _summarize(self, data: Data, labels: Labels) -> Summary:
-        summary, stored = super()._summarize(data, labels), data.stored
+    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
+        tally, stored = super()._count(data, target, backgrounds), data.stored
         may_be_negative = stored.dtype.kind in "if" and not stored.min(initial=0) >= 0
         if may_be_negative and (place := data.first_place(stored < 0)):
             raise ValueError(
                 f"Negative values in data passed to Chi2, first in {place}. It tests counts; "
                 "FTest takes any numbers"
             )
-        return summary
+        return tally
 
     def _formula(self, summary: Summary) -> Array:
         return np.fmax(0, summary.scatter()[0] / (summary.total().mean + summary.origin))

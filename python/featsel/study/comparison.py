@@ -89,8 +89,8 @@ def compare(
     classifiers : dict or list
         Likewise. Put any scaling in a chain with them. Regressors serve for a numeric y.
     datasets : dict
-        By name: `(X, y)`, `(X, y, groups)`, what a `make_*` function returns, or a dict with `X`, `y` and perhaps
-        `groups`.
+        By name: `(X, y)`, `(X, y, groups)`, what a `make_*` function returns, or a dict with
+        `X`, `y` and perhaps `groups`.
     ks : list, optional
         Counts, fractions or "log2". By default each selector keeps its own size.
     cv : int or splitter, default=5

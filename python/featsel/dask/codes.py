@@ -1,0 +1,150 @@
+"""A grid's columns as bins, and their tables against a grouping of the rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from dask.delayed import Delayed
+from scipy import sparse
+
+from featsel import _featsel
+from featsel.base.binning import naming_columns
+from featsel.base.containers import matrix_parts
+from featsel.base.data import Data
+from featsel.base.threads import Job
+from featsel.base.types import Array, Table
+from featsel.dask.grid import Grid, persisted, task, tree
+
+# The most cells of the tables that a shard counts at once.
+CELLS = 1 << 22
+
+
+@dataclass
+class Block:
+    """The bins of some rows and columns. Bin 0 holds the zeros, so that sparse data stays so."""
+
+    codes: Table
+    # The most bins of any column of the stripe.
+    levels: int
+    threads: int
+    # Of a shard alone: its constant columns and its identifiers.
+    kinds: Any = None
+
+    def __post_init__(self) -> None:
+        codes = self.codes
+        filled = codes.nnz if sparse.issparse(codes) else np.count_nonzero(codes)
+        if 5 * filled < np.prod(codes.shape):
+            self.codes = sparse.csc_array(codes).sorted_indices()
+        else:
+            self.codes = codes.toarray("F") if sparse.issparse(codes) else np.asfortranarray(codes)
+
+    def __sizeof__(self) -> int:
+        """So that Dask knows when to spill."""
+        return 5 * self.codes.nnz if sparse.issparse(self.codes) else self.codes.nbytes
+
+    def column(self, at: int) -> Array:
+        values = self.codes[:, [at]]
+        return (values.toarray() if sparse.issparse(values) else values).ravel()
+
+    def tables(
+        self, rows: "_featsel.Grouping", partner: Array | None, columns: slice = slice(None)
+    ) -> Array:
+        """Columns x levels x the partner's levels x classes, of weights."""
+        (class_of, classes, weights), part = rows, self.codes[:, columns]
+        groups = 1 if partner is None else int(partner.max()) + 1
+        group_of = class_of if partner is None else partner * np.uint32(classes) + class_of
+        grouping = group_of, groups * classes, weights
+        cells = _featsel.count_tables(Job(self.threads), matrix_parts(part), grouping, self.levels)
+        return cells.reshape(-1, self.levels, groups, classes)
+
+    def entropies(self, rows: "_featsel.Grouping", partner: Array | None) -> Array:
+        """For a shard, whose tables are whole."""
+        width = 1 + CELLS // (
+            self.levels * rows[1] * (1 if partner is None else int(partner.max()) + 1)
+        )
+        parts = (slice(at, at + width) for at in range(0, self.codes.shape[1], width))
+        return np.hstack([entropies_of(self.tables(rows, partner, part)) for part in parts])
+
+
+def entropies_of(tables: Array) -> Array:
+    """2 x columns, in the core's whole units: H(f, s) and H(f, s, Y), where s is the partner."""
+    parts = tables.sum(axis=3), tables
+    return np.array([_featsel.entropies(part.ravel(), part[0].size) for part in parts])
+
+
+def add_tables(*parts: Array) -> Array:
+    """Some blocks may not have seen the partner's last levels."""
+    total = max(parts, key=lambda part: part.shape[2]) * 0.0
+    for part in parts:
+        total[:, :, : part.shape[2]] += part
+    return total
+
+
+def bin_shards(
+    grid: Grid, rows: Delayed, ordered: bool, binning: "_featsel.Binning"
+) -> list[list[Delayed]]:
+    """Exactly as a local fit does."""
+    return [
+        persisted(
+            [
+                grid.read(_bin_shard, 0, at, rows, ordered, binning)
+                for at in range(len(grid.stripes))
+            ]
+        )
+    ]
+
+
+def _bin_shard(
+    data: Data, rows: "_featsel.Grouping", ordered: bool, binning: "_featsel.Binning"
+) -> Block:
+    with naming_columns(data):
+        table = _featsel.BinnedTable(
+            data.job, data.matrix, rows, ordered, binning, (data.nominal, data.identifiers.tolist())
+        )
+    codes = sparse.csc_array(table.codes(), shape=data.values.shape)
+    kinds = table.constant(), np.isin(np.arange(data.columns), data.identifiers)
+    return Block(codes, int(codes.data.max(initial=0)) + 1, data.job.threads, kinds)
+
+
+def bin_blocks(
+    grid: Grid, rows: list[Delayed], total: float, binning: "_featsel.Binning"
+) -> tuple[list[list[Delayed]], list[Delayed]]:
+    """One pass agrees on the cuts, and one applies them. Also gives each stripe's constants."""
+    bands, stripes = range(len(grid.bands)), range(len(grid.stripes))
+    sketches = (
+        tree(_merge, [grid.read(_sketch, band, at, rows[band]) for band in bands]) for at in stripes
+    )
+    cuts = persisted([task(_cuts, sketch, total, binning) for sketch in sketches])
+    blocks = [
+        persisted([grid.read(_bin_block, band, at, cuts[at]) for at in stripes]) for band in bands
+    ]
+    return blocks, [own[2] for own in cuts]
+
+
+def _sketch(data: Data, rows: "_featsel.Grouping") -> "_featsel.Sketch":
+    with naming_columns(data):
+        return _featsel.sketch(data.job, data.matrix, rows)
+
+
+def _merge(*sketches: "_featsel.Sketch") -> "_featsel.Sketch":
+    return _featsel.merge_sketches(Job(1), list(sketches))
+
+
+def _cuts(
+    sketch: "_featsel.Sketch", total: float, binning: "_featsel.Binning"
+) -> tuple[Array, Array, Array]:
+    return _featsel.cuts_of_sketch(Job(1), sketch, total, binning)
+
+
+def _bin_block(data: Data, found: tuple[Array, Array, Array]) -> Block:
+    cuts, origins = found[:2], np.zeros(data.columns, np.int16)
+    origins = _featsel.apply_cuts(data.job, matrix_parts(origins[None]), cuts, origins)
+    levels, X = int(np.diff(cuts[1]).max()) + 2, data.values
+    codes = _featsel.apply_cuts(data.job, data.matrix, cuts, origins)
+    codes = np.where(codes < 0, codes + levels, codes).astype(np.uint8)
+    if data.is_sparse:
+        codes = type(X)((codes, X.indices.copy(), X.indptr.copy()), X.shape)
+        codes.eliminate_zeros()
+    else:
+        codes = codes.reshape(X.shape, order="C" if X.flags.c_contiguous else "F")
+    return Block(codes, levels, data.job.threads)

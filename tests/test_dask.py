@@ -1,0 +1,195 @@
+import os
+import signal
+import tracemalloc
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster, get_task_stream
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
+
+import featsel
+from featsel import JMI, MRMR, S2N, FTest, Gini, GramSchmidt, ReliefF, SelectCV, Stability, study
+from featsel.dask import fit, grid
+from featsel.selectors.information import Greedy
+from support import basic, counts, selectors, thin
+
+distributable = selectors(lambda cls: cls._is_marginal or issubclass(cls, Greedy | GramSchmidt))
+WORKER_BYTES = 400_000_000
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": WORKER_BYTES}
+    with LocalCluster(
+        2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **options
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def on_cluster(cluster):
+    with Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture
+def in_bands(monkeypatch):
+    """Makes small data take the path of tall data."""
+    monkeypatch.setattr(grid, "SHARD_VALUES", 1)
+
+
+def chunked(X, chunks, convert=np.asarray):
+    return da.from_array(X, chunks).map_blocks(convert, meta=convert(np.empty((1, 1))))
+
+
+def assert_same(found, expected):
+    assert_array_equal(found.order_, expected.order_)
+    assert_array_equal(found.report()["reason"], expected.report()["reason"])
+    for name in {"scores_", "gains_", "pvalues_"} & set(dir(expected)):
+        # The guard of a numeric y's p-values rests on a histogram, which merges only nearly.
+        rtol = 1e-4 if name == "pvalues_" else 1e-8
+        assert_allclose(getattr(found, name), getattr(expected, name), rtol=rtol, atol=1e-11)
+
+
+@distributable
+@pytest.mark.parametrize("chunks", [(-1, 7), (25, -1), ((50, 0, 1, 69), (1, 30, 0, 11))])
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+@pytest.mark.usefixtures("in_bands")
+def test_any_chunking_gives_the_local_fit(cls, chunks, convert):
+    X, y = counts()
+    X, order = np.c_[X, X[:, 35], np.full(120, 3)], np.argsort(y, kind="stable")
+    X, y, weights = X[order], y[order], 1 + np.arange(120) % 3
+    if cls._takes_nan:
+        X[:60:7, 20] = np.nan
+    with dask.config.set(scheduler="sync"):
+        found = fit(cls(8, keep=[12]), chunked(X, chunks, convert), da.from_array(y, 33), weights)
+    expected = cls(8, keep=[12]).fit(X, y, weights)
+    if hasattr(cls, "fdr"):
+        # Whether a common count is a column's background rests on a sample of the first band.
+        assert_allclose(found.pvalues_[:12], expected.pvalues_[:12])
+        assert_allclose(found.scores_, expected.scores_)
+    else:
+        assert_same(found, expected)
+
+
+@pytest.mark.parametrize(
+    "selector", [S2N(5), FTest(5), Gini(5), MRMR(5), JMI(5), GramSchmidt(5)], ids=repr
+)
+@pytest.mark.parametrize("chunks", [(-1, 9), (70, -1), (120, 11)])
+@pytest.mark.usefixtures("on_cluster")
+def test_a_cluster_gives_the_local_fit(selector, chunks):
+    X, y = thin(300, 30, classes=3)
+    y = y + X[:, 7] / 3 if selector._takes_numeric_target else y
+    assert_same(fit(clone(selector), chunked(X, chunks), y), clone(selector).fit(X, y))
+
+
+@pytest.mark.usefixtures("on_cluster", "in_bands")
+def test_the_cuts_of_tall_continuous_data_are_close():
+    X, y = thin(30_000, 8)
+    found, expected = fit(MRMR(3), chunked(X, (2500, -1)), y), MRMR(3).fit(X, y)
+    assert_array_equal(found.order_, expected.order_)
+    assert_allclose(found.scores_, expected.scores_, rtol=0.01, atol=1e-4)
+
+
+def test_gram_schmidt_stops_when_y_is_explained():
+    X = basic()[0]
+    assert fit(GramSchmidt(5), chunked(X, (-1, 2)), X[:, 0] - 2 * X[:, 5]).order_.tolist() == [5, 0]
+
+
+@pytest.mark.usefixtures("on_cluster")
+def test_a_frame_with_nominal_columns():
+    X, y = basic(rows=300)
+    frame = pd.DataFrame(X, columns=[*"abcdef"]).assign(id=np.arange(300).astype(str))
+    frame["city"] = np.where(X[:, 4] > 0.7, "Rome", np.repeat(["Oslo", "Bern", "Riga"], 100))
+    lazy = dd.from_pandas(frame.assign(y=y), 4)
+    found = fit(JMI(3), lazy.drop(columns="y"), lazy["y"])
+    assert_same(found, JMI(3).fit(frame, y))
+    reduced = found.transform(lazy.drop(columns="y"))
+    assert isinstance(reduced, dd.DataFrame)
+    assert reduced.compute().columns.tolist() == found.get_feature_names_out().tolist()
+    assert_same(fit(S2N(2), lazy[[*"abcdef"]], lazy["y"]), S2N(2).fit(frame[[*"abcdef"]], y))
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array, sparse.csr_matrix])
+@pytest.mark.parametrize("k", [0, 1, 9])
+def test_transform_stays_lazy(convert, k):
+    X, y = counts()
+    reduced = (selector := S2N(k).fit(X, y)).transform(chunked(X, (50, 7), convert))
+    assert isinstance(reduced, da.Array)
+    blocks = reduced.map_blocks(lambda own: own.toarray() if sparse.issparse(own) else own, meta=X)
+    assert_array_equal(blocks.compute(), selector.transform(X))
+
+
+def test_errors_name_the_way_out_or_the_place():
+    X, y = basic()
+    with pytest.raises(ValueError, match=r"ReliefF has no distributed form.*Filter first"):
+        fit(ReliefF(), chunked(X, 20), y)
+    with pytest.raises(TypeError, match=r"featsel\.dask\.fit"):
+        S2N().fit(chunked(X, 20), y)
+    X[47, 5] = np.inf
+    for selector in S2N(), MRMR(), GramSchmidt():
+        with pytest.raises(ValueError, match="infinity in column 5, row 47"):
+            fit(selector, chunked(X, (20, 2)), y)
+
+
+@pytest.mark.parametrize("selector", [MRMR(6), GramSchmidt(6)], ids=repr)
+@pytest.mark.parametrize("chunks", [(-1, 5), (30, 20)])
+@pytest.mark.usefixtures("in_bands")
+def test_a_worker_may_die_between_picks(on_cluster, monkeypatch, selector, chunks):
+    (X, y), killed = counts(), []
+
+    def kill(self, stage, done, total):
+        if done == 3:
+            holder = max(on_cluster.has_what().items(), key=lambda item: len(item[1]))[0]
+            killed.append(on_cluster.run(os.getpid)[holder])
+            os.kill(killed[0], signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+
+    monkeypatch.setattr(featsel.base.threads.Job, "report", kill)
+    assert_same(fit(clone(selector), chunked(X, chunks), y), clone(selector).fit(X, y))
+    assert killed
+    on_cluster.wait_for_workers(2, timeout=20)
+
+
+@pytest.mark.parametrize("selector", [S2N(2), MRMR(2)], ids=repr)
+@pytest.mark.parametrize(
+    "shape", [(100_000, 3000, (500, -1)), (3000, 100_000, (-1, 500))], ids=["tall", "wide"]
+)
+@pytest.mark.usefixtures("on_cluster")
+def test_a_matrix_three_times_the_workers_memory(selector, shape):
+    X = (
+        da.random.default_rng(0)
+        .integers(4, size=shape[:2], chunks=shape[2], dtype="u1")
+        .astype(float)
+    )
+    assert X.nbytes >= 3 * 2 * WORKER_BYTES
+    y = (X[:, 7] + X[:, 2900] > 3).compute()
+    tracemalloc.start()
+    try:
+        assert fit(selector, X, y).get_support(indices=True).tolist() == [7, 2900]
+        assert tracemalloc.get_traced_memory()[1] < X.nbytes / 20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda X, y: SelectCV(FTest()).fit(X, y).fold_scores_,
+        lambda X, y: Stability(FTest(3), n_subsamples=6).fit(X, y).scores_,
+        lambda X, y: study.compare([FTest(3)], [GaussianNB()], {"d": (X, y)})["score"],
+    ],
+    ids=["SelectCV", "Stability", "compare"],
+)
+def test_joblibs_dask_backend_spreads_the_folds(on_cluster, run):
+    with get_task_stream(on_cluster) as stream, joblib.parallel_config("dask"):
+        found = run(*counts())
+    assert stream.data
+    assert_allclose(found, run(*counts()), atol=1e-6)
