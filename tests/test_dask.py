@@ -44,6 +44,7 @@ def on_cluster(cluster):
 def in_bands(monkeypatch):
     """Makes small data take the path of tall data."""
     monkeypatch.setattr(grid, "SHARD_VALUES", 1)
+    monkeypatch.setattr(grid.Grid, "is_tall", lambda *_: True)
 
 
 def chunked(X, chunks, convert=np.asarray):
@@ -70,8 +71,10 @@ def test_any_chunking_gives_the_local_fit(cls, chunks, convert):
     if cls._takes_nan:
         X[:60:7, 20] = np.nan
     with dask.config.set(scheduler="sync"):
-        found = fit(cls(8, keep=[12]), chunked(X, chunks, convert), da.from_array(y, 33), weights)
-    expected = cls(8, keep=[12]).fit(X, y, weights)
+        found = fit(
+            cls(8, keep=[12, 41]), chunked(X, chunks, convert), da.from_array(y, 33), weights
+        )
+    expected = cls(8, keep=[12, 41]).fit(X, y, weights)
     if hasattr(cls, "fdr"):
         # Whether a common count is a column's background rests on a sample of the first band.
         assert_allclose(found.pvalues_[:12], expected.pvalues_[:12])
@@ -97,6 +100,35 @@ def test_the_cuts_of_tall_continuous_data_are_close():
     found, expected = fit(MRMR(3), chunked(X, (2500, -1)), y), MRMR(3).fit(X, y)
     assert_array_equal(found.order_, expected.order_)
     assert_allclose(found.scores_, expected.scores_, rtol=0.01, atol=1e-4)
+
+
+@pytest.mark.usefixtures("in_bands")
+def test_zeros_do_not_coarsen_the_sketch():
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(size=(200_000, 1)) * (rng.random((200_000, 1)) < 0.008)
+    selector, y = featsel.MIM(1, bins=32), X[:, 0] > 3.6
+    found = fit(clone(selector), chunked(X, (25_000, -1)), y)
+    assert_allclose(found.scores_, selector.fit(X, y).scores_, rtol=0.02)
+
+
+def test_tables_merge_only_where_they_are_less_than_the_blocks():
+    def is_tall(X, cells):
+        return grid.Grid.of(X, "MRMR", None, True, 1).is_tall(cells)
+
+    X = da.random.default_rng(0).random((40_000, 1000), chunks=(2000, -1))
+    assert is_tall(X, 242)
+    assert not is_tall(X, 2420)
+    assert not is_tall((X < 0.01).map_blocks(sparse.csr_array, meta=sparse.csr_array((1, 1))), 242)
+
+
+def test_transform_stays_lazy_with_set_output_and_unknown_rows():
+    X, y = basic()
+    selector, lazy = S2N(2).fit(X, y).set_output(transform="pandas"), chunked(X, (20, 1))
+    reduced = selector.transform(lazy[lazy[:, 0] > 0])
+    assert isinstance(reduced, da.Array)
+    assert_array_equal(reduced.compute(), selector.transform(X[X[:, 0] > 0]))
+    with pytest.raises(TypeError, match="would gather"):
+        selector.inverse_transform(reduced)
 
 
 def test_gram_schmidt_stops_when_y_is_explained():
@@ -134,7 +166,11 @@ def test_errors_name_the_way_out_or_the_place():
         fit(ReliefF(), chunked(X, 20), y)
     with pytest.raises(TypeError, match=r"featsel\.dask\.fit"):
         S2N().fit(chunked(X, 20), y)
+    with pytest.raises(TypeError, match=r"instance, such as S2N\(\)"):
+        fit(S2N, chunked(X, 20), y)
     X[47, 5] = np.inf
+    with pytest.raises(ValueError, match="column 'row 5', row 47"):
+        fit(S2N(), dd.from_pandas(pd.DataFrame(X).add_prefix("row "), 3), y)
     for selector in S2N(), MRMR(), GramSchmidt():
         with pytest.raises(ValueError, match="infinity in column 5, row 47"):
             fit(selector, chunked(X, (20, 2)), y)

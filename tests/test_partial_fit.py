@@ -80,8 +80,20 @@ def test_a_fit_can_be_continued_and_a_new_one_forgets():
 
 
 def test_one_class_has_no_results_yet():
-    with pytest.raises(NotFittedError):
+    with pytest.raises(NotFittedError, match="needs more batches: y has only one class"):
         S2N().partial_fit(np.eye(3), [1, 1, 1]).get_support()
+
+
+def test_a_batch_may_be_one_row_with_a_gap_or_have_no_weight():
+    X, y = basic()
+    X[0, 0], y, weights = np.nan, y + X[:, 3], np.r_[1, 0, 0, np.ones(len(y) - 3)]
+    found = in_batches(Pearson(), X, y, weights, [1, 3])
+    assert_allclose(found.scores_, Pearson().fit(X, y, weights).scores_)
+
+
+def test_labels_must_be_among_the_classes_given():
+    with pytest.raises(ValueError, match="label 2, which is not in classes"):
+        S2N().partial_fit(np.eye(3), [0, 1, 2], classes=[0, 1])
 
 
 @pytest.mark.parametrize(

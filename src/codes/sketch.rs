@@ -80,8 +80,12 @@ impl Sketch {
 
     /// The least and the greatest value, and any common one, stay by themselves.
     fn push(&mut self, runs: &[(f64, u64)]) {
-        let total: u64 = runs.iter().map(|run| run.1).sum();
-        let (full, mut rest) = (if runs.len() > EXACT { total / BUCKETS } else { 0 }, runs);
+        let share = |most: u64| {
+            runs.iter().map(|run| run.1).filter(|&mass| mass <= most).sum::<u64>() / BUCKETS
+        };
+        // Common values, such as a sparse column's zero, must not use up the buckets.
+        let full = if runs.len() > EXACT { share(share(u64::MAX)) } else { 0 };
+        let mut rest = runs;
         while let Some(&(_, mut mass)) = rest.first() {
             let (mut len, is_first) = (1, rest.len() == runs.len());
             while !is_first && len + 1 < rest.len() && mass + rest[len].1 <= full {

@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 from featsel.base.containers import as_container
 from featsel.base.data import Data
 from featsel.base.estimator import check_parameters
+from featsel.base.lazy import refuse_lazy
 from featsel.base.ranker import Ranker
 from featsel.base.selector import Weighted
 from featsel.base.tally import Tally
@@ -45,7 +46,10 @@ class Mergeable(Weighted, Ranker):
         first batch tells whether y is numeric, unless `task` does. `classes` says that it is not.
         """
         check_parameters(self)
+        refuse_lazy(X)
         X, earlier = as_container(X), None
+        if np.shape(sample_weight) == X.shape[:1] and not np.any(sample_weight):
+            return self
         task = "classification" if classes is not None else self.task
         if hasattr(self, "_tally"):
             validate_data(self, X, reset=False, skip_check_array=True)
@@ -53,12 +57,15 @@ class Mergeable(Weighted, Ranker):
         with self._job() as job:
             data = self._data(X, job)
             target = self._batch(y, sample_weight, data.rows, task, earlier)
+            if classes is not None and isinstance(target, Labels):
+                _require_among(target, classes)
             tally = self._count(data, target, earlier.backgrounds if earlier else None)
         tally = earlier + tally if earlier else tally
         try:
             require_variety(tally.classes, tally.bounds, tally.carriers, data.owner)
             return self._finish(X, data, *self._conclude(tally))
-        except TooFewRows:
+        except TooFewRows as error:
+            self._shortfall = f"%(name)s needs more batches: {str(error).replace('%', '%%')}"
             validate_data(self, X, skip_check_array=True)
             self._tally = tally.plain()
             return self
@@ -77,6 +84,13 @@ class Mergeable(Weighted, Ranker):
                 "y has fractions, but earlier rows were taken for classes; fit again with task set"
             )
         return target
+
+
+def _require_among(labels: Labels, classes: Any) -> None:
+    if not (known := np.isin(labels.classes, classes)).all():
+        raise ValueError(
+            f"y has the label {labels.name(int(known.argmin()))}, which is not in classes"
+        )
 
 
 def _has_fractions(classes: Any) -> bool:

@@ -16,7 +16,7 @@ from featsel.base.columns import COLUMNS, as_list, column_mask
 from featsel.base.containers import as_container, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
-from featsel.base.lazy import is_lazy
+from featsel.base.lazy import refuse_lazy, transforming_lazily
 from featsel.base.report import Report
 from featsel.base.target import TASK, Labels, read_outputs, read_target
 from featsel.base.threads import Job, Threaded
@@ -39,6 +39,7 @@ def count_of(k: Any, columns: int) -> int | None:
     return max(int(k > 0), int(float(k) * columns + 1e-6))
 
 
+@transforming_lazily
 @estimator()
 class Selector(SelectorMixin, Threaded, BaseEstimator):
     """A subclass learns `scores_` in `_learn`, and says which columns they choose."""
@@ -91,8 +92,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     def _fit(self, X: Table, y: Any, sample_weight: Any, /, **more: Any) -> Self:
         """`more` goes to `_learn`."""
         check_parameters(self)
-        if is_lazy(X):
-            raise TypeError("X is a Dask collection; call featsel.dask.fit(selector, X, y)")
+        refuse_lazy(X)
         X = as_container(X)
         with self._job() as job:
             data = self._data(X, job)
@@ -141,22 +141,17 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     def transform(self, X: Table) -> Table:
         """The selected columns, in the order, container, sparse format and dtypes of X."""
         columns = self.get_support(indices=True)
-        if is_lazy(X):
-            from featsel.dask.driver import take_lazily
-
-            validate_data(
-                self,
-                X._meta if hasattr(X, "columns") else np.empty((0, X.shape[1])),
-                reset=False,
-                skip_check_array=True,
-            )
-            return take_lazily(X, columns)
         X = as_container(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         job = Job(self.n_jobs)
         if not self._takes_nan and all(X.shape):
             read_data(X, job, type(self).__name__).require_finite()
         return take_columns(X, columns, job)
+
+    def inverse_transform(self, X: Table) -> Table:
+        """X with columns of zeros in place of those that were dropped."""
+        refuse_lazy(X, "inverse_transform would gather it, so apply that to each block of rows")
+        return super().inverse_transform(X)
 
     @property
     def ranking_(self) -> Array:
@@ -213,7 +208,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     def _memo(self, name: str, compute: Callable[[], Array], key: Hashable = None) -> Array:
         """A result that is computed on demand, and again when its `key` changes."""
         if "_memos" not in vars(self):
-            check_is_fitted(self, "_memos")
+            check_is_fitted(self, "_memos", msg=vars(self).get("_shortfall"))
         if name not in self._memos or self._memos[name][0] != key:
             self._memos[name] = key, compute()
         return self._memos[name][1]

@@ -99,7 +99,7 @@ def one_group(weights: Array) -> "_featsel.Grouping":
 
 def one_row(weights: Array) -> float:
     """A weight of 2 is two rows, but no weight is less than one row."""
-    return min(1.0, weights.min() or weights[weights > 0].min())
+    return min(1.0, weights.min() or weights[weights > 0].min(initial=1))
 
 
 def as_vector(y: Any, name: str = "y") -> Array:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import validate_data
 
 from featsel.base.containers import take_columns
 from featsel.base.data import Data
@@ -64,6 +65,8 @@ def fit(selector: Selector, X: Any, y: Any, sample_weight: Any = None) -> Select
 
 
 def _form_of(selector: Any) -> Any:
+    if isinstance(selector, type):
+        raise TypeError(f"selector must be an instance, such as {selector.__name__}()")
     forms = {Mergeable: _merge, MIM | Greedy: information.learn, GramSchmidt: gram_schmidt.learn}
     for kind, form in forms.items():
         if isinstance(selector, kind):
@@ -121,9 +124,12 @@ def _learn_shard(selector: Selector, data: Data, target: Any) -> tuple[Array, Ar
     return *selector._learn(data, target), np.isin(np.arange(data.columns), data.identifiers)
 
 
-def take_lazily(X: Any, columns: Array) -> Any:
+def transform(selector: Selector, X: Any) -> Any:
     """Block by block, as Dask's own indexing does not suit scipy's sparse blocks."""
-    if hasattr(X, "columns"):
+    columns, is_frame = selector.get_support(indices=True), hasattr(X, "columns")
+    header = X._meta if is_frame else np.empty((0, X.shape[1]))
+    validate_data(selector, header, reset=False, skip_check_array=True)
+    if is_frame:
         return X.iloc[:, columns.tolist()]
     import dask.array
 
@@ -134,7 +140,7 @@ def take_lazily(X: Any, columns: Array) -> Any:
             parts.append(
                 X.blocks[:, at].map_blocks(take, chunks=(X.chunks[0], (len(own),)), meta=X._meta)
             )
-    return dask.array.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
+    return dask.array.concatenate(parts, 1, allow_unknown_chunksizes=True)
 
 
 def _take(columns: Array, block: Table) -> Table:

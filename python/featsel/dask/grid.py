@@ -66,8 +66,8 @@ class Place:
             return work(data, *arguments)
         except ValueError as error:
             message = re.sub(
-                r"\b(row|column) (\d+)",
-                lambda at: f"{at[1]} {int(at[2]) + getattr(self, at[1])}",
+                r"\B'.*?'\B|\b(row|column) (\d+)",  # Quoted names stay as they are.
+                lambda at: f"{at[1]} {int(at[2]) + getattr(self, at[1])}" if at[1] else at[0],
                 str(error),
             )
             raise ValueError(message) from None
@@ -135,10 +135,15 @@ class Grid:
             *arguments,
         )
 
-    def has_small_stripes(self) -> bool:
-        return (
-            self.rows * max(stripe.stop - stripe.start for stripe in self.stripes) <= SHARD_VALUES
-        )
+    def is_tall(self, cells: int) -> bool:
+        """Whether whole columns are large, and a table of `cells` for each is less than a block."""
+        widths = [stripe.stop - stripe.start for stripe in self.stripes]
+        if len(self.bands) == 1 or self.rows * max(widths) <= SHARD_VALUES:
+            return False
+        stored = self.rows / len(self.bands)
+        if self.is_sparse:
+            stored *= self.blocks[0][0].nnz.compute() / (widths[0] * self.bands[0].stop)
+        return cells <= stored
 
     def in_shards(self) -> "Grid":
         """With one band. If there were several, the data moves between workers."""

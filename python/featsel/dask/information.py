@@ -21,9 +21,11 @@ def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Ar
         classes_of(target, grid.header),
         binning_of(selector.bins),
     )
-    # A sketch holds values and whole weights. The other ways to bin need a column's rows.
-    needs_rows = binning[0] == "mdl" or grid.header.nominal.any() or (weights % 1).any()
-    grid = grid.in_shards() if needs_rows or grid.has_small_stripes() else grid
+    # A sketch holds some of the values, with whole weights that add up exactly.
+    is_whole = not (weights % 1).any() and weights.sum() < 1e15
+    can_sketch = is_whole and selector.bins not in ("mdl", None) and not grid.header.nominal.any()
+    if not (can_sketch and grid.is_tall(((binning[1] or 10) + 1) ** 2 * classes)):
+        grid = grid.in_shards()
     rows = [shared((class_of[band], classes, weights[band])) for band in grid.bands]
     if len(rows) == 1:
         blocks = bin_shards(grid, rows[0], isinstance(target, Numbers), binning)
@@ -55,7 +57,10 @@ def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Ar
         getattr(selector, "beta", 0.0),
         class_entropy,
     )
-    states = persisted([task(_advance, criterion, own) for own in alone])
+    keep, size = selector._plan(grid.header) if isinstance(selector, Greedy) else ([], 0)
+    is_open = ~constant | np.isin(np.arange(len(constant)), keep)
+    stripes = zip(alone, grid.stripes, strict=True)
+    states = persisted([task(_start, criterion, own, is_open[at]) for own, at in stripes])
     relevance = np.concatenate(computed([state[1] for state in states])).clip(0)
     taken: list[int] = []
 
@@ -78,18 +83,21 @@ def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Ar
         return [state[1] for state in states]
 
     if isinstance(selector, Greedy):
-        picks = drive(grid, job, selector._plan(grid.header), [own[1] for own in states], accept)
+        picks = drive(grid, job, (keep, size), [own[1] for own in states], accept)
         selector._record(grid.header, *picks, constant)
     return relevance, constant
 
 
+def _start(criterion: tuple[str, float, int], alone: Array, is_open: Array) -> tuple[Array, Array]:
+    """A stripe's totals and scores."""
+    totals, scores = _featsel.advance_criterion(criterion, alone.ravel(), None)
+    return totals, np.where(is_open, scores, -np.inf)
+
+
 def _advance(
-    criterion: tuple[str, float, int], alone: Array, step: Any = None, taken: int | None = None
+    criterion: tuple[str, float, int], alone: Array, step: Any, taken: int | None
 ) -> tuple[Array, Array]:
-    """A stripe's totals and scores: at first, or after a `step`, perhaps with a column `taken`."""
-    if step is None:
-        totals, scores = _featsel.advance_criterion(criterion, alone.ravel(), None)
-        return totals, np.where(alone[0] > 0, scores, -np.inf)
+    """Likewise after a pick, which `taken` is if it lies in this stripe."""
     (totals, earlier), beside, pick, count = step
     totals, scores = _featsel.advance_criterion(
         criterion, alone.ravel(), (totals, beside.ravel(), pick.tolist(), count)
