@@ -29,6 +29,8 @@ from featsel.base.wrapper import Wrapper
 class Subsample(Wrapper):
     """A classifier that is trained on a sample of the rows, and predicts all.
 
+    `fit` neither reads nor checks the other rows of X.
+
     Attributes
     ----------
     model_ : estimator
