@@ -1,11 +1,48 @@
 # The Rust core. Arrays go in and come out flat.
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 from featsel.base.threads import Job
 from featsel.base.types import Array
 
+__all__ = [
+    "BinnedTable",
+    "__version__",
+    "advance_criterion",
+    "apply_cuts",
+    "apply_kernel",
+    "count_between",
+    "count_tables",
+    "cuts_of_sketch",
+    "eliminate",
+    "eliminate_by_linear_svm",
+    "entropies",
+    "exact_pvalues",
+    "extent",
+    "find_cuts",
+    "forest_importances",
+    "gini_gains",
+    "gram_schmidt",
+    "group_lasso",
+    "is_canonical",
+    "kernel_expansion",
+    "kernel_matrix",
+    "merge_sketches",
+    "parse_libsvm",
+    "parse_nips",
+    "relief_sums",
+    "relieff",
+    "rrelieff",
+    "saliency",
+    "sketch",
+    "solve_dual",
+    "summarize",
+    "surf",
+    "tie_floor",
+    "train_svm",
+    "watermelon",
+]
 __version__: str
 
 # The shape, whether rows are the stored lanes, the values, and any indices and indptr.
@@ -65,6 +102,7 @@ def find_cuts(
 ) -> tuple[Array, Array]: ...
 def apply_cuts(job: Job, matrix: Matrix, cuts: tuple[Array, Array], origins: Array) -> Array: ...
 
+@final
 class BinnedTable:
     def __new__(
         cls,
