@@ -185,8 +185,15 @@ fn linear_models(criterion: &mut Criterion) {
     });
     on_matrices(criterion, "svm-rfe", |ctx, input| {
         let (class_of, ridges, means) = (&input.class_of[..], &input.weights[..], &input.shift[..]);
-        let problem =
-            Problem { class_of, contrasts: &[1], ridges, means, tolerance: 0.01, max_sweeps: 50 };
+        let problem = Problem {
+            class_of,
+            contrasts: &[1],
+            ridges,
+            means,
+            tolerance: 0.01,
+            max_sweeps: 50,
+            passes: 2,
+        };
         let mut svm = LinearSvm::new(ctx, &input.matrix(), input.space(), problem).unwrap();
         let sizes: Vec<usize> = (0..8).map(|round| input.shape.1 >> round).collect();
         eliminate(ctx, &mut svm, (0..input.shape.1).collect(), &[], &sizes).unwrap()

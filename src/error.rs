@@ -1,6 +1,6 @@
 //! The one error type of the crate.
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
     Invalid(String),

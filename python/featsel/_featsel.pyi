@@ -7,11 +7,17 @@ from featsel.base.threads import Job
 from featsel.base.types import Array
 
 __all__ = [
+    "EXPLAINED",
+    "MOST_BINS",
+    "SPENT",
+    "USUAL_BINS",
     "BinnedTable",
     "__version__",
     "advance_criterion",
     "apply_cuts",
     "apply_kernel",
+    "are_repeats",
+    "bounds",
     "count_between",
     "count_tables",
     "cuts_of_sketch",
@@ -20,6 +26,7 @@ __all__ = [
     "entropies",
     "exact_pvalues",
     "extent",
+    "find_columns",
     "find_cuts",
     "forest_importances",
     "gini_gains",
@@ -44,6 +51,10 @@ __all__ = [
     "watermelon",
 ]
 __version__: str
+MOST_BINS: int
+USUAL_BINS: int
+SPENT: float
+EXPLAINED: float
 
 # The shape, whether rows are the stored lanes, the values, and any indices and indptr.
 Matrix: TypeAlias = tuple[tuple[int, int], bool, Array, tuple[Array, Array] | None]
@@ -59,6 +70,8 @@ Binning: TypeAlias = tuple[str | None, int | None]
 Picks: TypeAlias = tuple[list[int], list[float]]
 
 def is_canonical(job: Job, matrix: Matrix) -> bool: ...
+def bounds(job: Job, matrix: Matrix) -> tuple[float, float, bool]: ...
+def find_columns(job: Job, matrix: Matrix, columns: Array) -> tuple[Array, Array]: ...
 def summarize(job: Job, matrix: Matrix, grouping: Grouping) -> tuple[Array, Array, Array, bool]: ...
 def extent(job: Job, matrix: Matrix) -> Array: ...
 def count_between(
@@ -195,4 +208,5 @@ def entropies(tables: Array, size: int) -> Array: ...
 def advance_criterion(
     rule: tuple[str, float, int], alone: Array, step: tuple[Array, Array, list[int], int] | None
 ) -> tuple[Array, Array]: ...
+def are_repeats(weights: Array) -> bool: ...
 def tie_floor(best: float) -> float: ...

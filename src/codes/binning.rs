@@ -8,6 +8,8 @@ use crate::exec::Context;
 use crate::matrix::{Entry, Matrix, Sorter};
 
 pub const MOST_BINS: usize = 255;
+/// The most bins, where their number follows from the rows.
+pub const USUAL_BINS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
@@ -44,6 +46,7 @@ impl Run {
 
 /// Bins one column after another.
 pub(crate) struct Binner<'a> {
+    pub ctx: &'a Context<'a>,
     pub rows: &'a Rows,
     binning: Binning,
     /// The observed non-zeros in ascending order.
@@ -56,9 +59,9 @@ pub(crate) struct Binner<'a> {
 }
 
 impl<'a> Binner<'a> {
-    pub fn new(rows: &'a Rows, binning: Binning) -> Self {
+    pub fn new(ctx: &'a Context, rows: &'a Rows, binning: Binning) -> Self {
         let (entries, missing, runs, cuts, sorter, class_masses) = Default::default();
-        Self { rows, binning, entries, missing, runs, cuts, sorter, class_masses }
+        Self { ctx, rows, binning, entries, missing, runs, cuts, sorter, class_masses }
     }
 
     /// Sets `runs` and `cuts`. The runs of a nominal column may be reordered and revalued.
@@ -80,7 +83,7 @@ impl<'a> Binner<'a> {
             }
             // Two values must survive, or the inputs of XOR would be flattened.
             Method::Mdl => 2,
-            _ => count.unwrap_or_else(|| ((rows / 5.0) as usize).clamp(bins, 10)),
+            _ => count.unwrap_or_else(|| ((rows / 5.0) as usize).clamp(bins, USUAL_BINS)),
         };
         match method {
             _ if values <= few => {
@@ -92,8 +95,8 @@ impl<'a> Binner<'a> {
                      {MOST_BINS}"
                 )));
             }
-            _ if nominal => self.group_levels(),
-            Method::Mdl => self.cut_by_mdl(|runs| ((runs.len() - 1) as f64).log2()),
+            _ if nominal => self.group_levels()?,
+            Method::Mdl => self.cut_by_mdl(|runs| ((runs.len() - 1) as f64).log2())?,
             Method::Quantile => self.cut_by_quantiles(bins),
             Method::Uniform => {
                 let (least, most) = (self.runs[0].value, self.runs[values - 1].value);
@@ -121,6 +124,7 @@ impl<'a> Binner<'a> {
             }
         }
         self.sorter.sort(&mut self.entries);
+        check_if_long(self.ctx, entries.len())?;
         self.runs.clear();
         self.cuts.clear();
         let mut start = 0;
@@ -177,9 +181,14 @@ impl<'a> Binner<'a> {
     }
 }
 
+/// One column of millions of rows is itself a long job.
+pub(super) fn check_if_long(ctx: &Context, len: usize) -> Result<()> {
+    if len > 1 << 16 { ctx.check() } else { Ok(()) }
+}
+
 /// Measures of two columns and the class fill a table of bins squared, so bins grow slowly.
 fn suited_bins(rows: f64) -> usize {
-    ((0.75 * rows.cbrt()).round() as usize).clamp(1, 10)
+    ((0.75 * rows.cbrt()).round() as usize).clamp(1, USUAL_BINS)
 }
 
 pub(crate) fn cut_before(runs: &[Run], at: usize) -> f64 {
@@ -213,7 +222,7 @@ pub fn find_cuts(
     ctx.begin("binning", matrix.columns);
     let stripes = matrix.map_columns(
         ctx,
-        || Binner::new(rows, binning),
+        || Binner::new(ctx, rows, binning),
         |binner, (cuts, counts): &mut (Vec<f64>, Vec<usize>), column, entries| {
             binner.bin(column, entries, false)?;
             cuts.extend(&binner.cuts);

@@ -20,6 +20,12 @@ pub fn symmetric_uncertainty(shared: Entropy, entropies: Entropy) -> f64 {
     if bits(shared) > 0.0 { 2.0 * shared as f64 / entropies as f64 } else { 0.0 }
 }
 
+/// Whether the weights are whole, and small enough to add up exactly.
+pub fn are_repeats(weights: &[f64]) -> bool {
+    weights.iter().sum::<f64>() < 1e15
+        && weights.iter().all(|&weight| weight == weight as u64 as f64)
+}
+
 /// The rows' classes and masses. A mass is a weight in whole units.
 pub struct Rows {
     pub class_of: Vec<u32>,
@@ -39,7 +45,7 @@ pub struct Rows {
 impl Rows {
     pub fn new(class_of: &[u32], classes: usize, weights: &[f64], ordered: bool) -> Self {
         let sum: f64 = weights.iter().sum();
-        let whole = sum < 1e15 && weights.iter().all(|&weight| weight == weight as u64 as f64);
+        let whole = are_repeats(weights);
         let unit = if whole { 1.0 } else { sum / (1u64 << 52) as f64 };
         let masses = (weights.iter().any(|&weight| weight != 1.0))
             .then(|| weights.iter().map(|weight| (weight / unit).ceil() as u64).collect());

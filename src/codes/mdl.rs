@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::binning::{Binner, MOST_BINS, Run, cut_before};
+use super::binning::{Binner, MOST_BINS, Run, check_if_long, cut_before};
 use super::{Entropy, Rows, bits};
+use crate::error::Result;
 use crate::matrix::Entry;
 
 /// A column's rows by run, with their classes.
@@ -91,7 +92,7 @@ impl<'a> Members<'a> {
 
 impl Binner<'_> {
     /// `choice_bits` is the cost of naming the chosen split of some runs.
-    pub(super) fn cut_by_mdl(&mut self, choice_bits: fn(&[Run]) -> f64) {
+    pub(super) fn cut_by_mdl(&mut self, choice_bits: fn(&[Run]) -> f64) -> Result<()> {
         let [zeros, whole, left] = &mut self.class_masses;
         let members = Members::new(self.rows, &self.entries, &self.missing, zeros);
         // Breadth first, so that the limit on bins drops the finest cuts.
@@ -101,9 +102,11 @@ impl Binner<'_> {
                 self.cuts.push(cut_before(&self.runs, start + at));
                 waiting.extend([start..start + at, start + at..end]);
             }
+            check_if_long(self.ctx, end - start)?;
             next = waiting.pop_front();
         }
         self.cuts.sort_unstable_by(f64::total_cmp);
+        Ok(())
     }
 
     /// Merges the many levels of a nominal column into groups that differ in their classes.
@@ -111,7 +114,7 @@ impl Binner<'_> {
     /// Levels are lined up by their classes and then cut. As the classes chose that order, a
     /// split costs a bit for each level, which is more than chance can gain from it. Rare levels
     /// stay together, as a few copies of one row would look like a pure level.
-    pub(super) fn group_levels(&mut self) {
+    pub(super) fn group_levels(&mut self) -> Result<()> {
         let (rows, [zeros, masses, _]) = (self.rows, &mut self.class_masses);
         let members = Members::new(rows, &self.entries, &self.missing, zeros);
         const LEAST_ROWS: usize = 5;
@@ -133,6 +136,6 @@ impl Binner<'_> {
             };
         });
         self.runs.sort_by(|a, b| a.value.total_cmp(&b.value));
-        self.cut_by_mdl(|runs| 1.0 + runs.iter().filter(|run| run.value != RARE).count() as f64);
+        self.cut_by_mdl(|runs| 1.0 + runs.iter().filter(|run| run.value != RARE).count() as f64)
     }
 }

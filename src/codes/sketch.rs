@@ -22,7 +22,7 @@ pub struct Sketch {
 
 impl Sketch {
     pub fn of(ctx: &Context, matrix: &Matrix, rows: &Rows) -> Result<Self> {
-        let binner = || Binner::new(rows, Binning { method: Method::Distinct, count: None });
+        let binner = || Binner::new(ctx, rows, Binning { method: Method::Distinct, count: None });
         let stripes = matrix.map_columns(ctx, binner, |binner, out: &mut Self, _, entries| {
             binner.read(entries)?;
             out.push(&Vec::from_iter(binner.runs.iter().map(|run| (run.value, run.mass))));
@@ -54,9 +54,14 @@ impl Sketch {
     }
 
     /// As [`super::find_cuts`] for rows of this `total` weight, and which columns are constant.
-    pub fn cuts(&self, total: f64, binning: Binning) -> Result<(Vec<f64>, Vec<usize>, Vec<bool>)> {
+    pub fn cuts(
+        &self,
+        ctx: &Context,
+        total: f64,
+        binning: Binning,
+    ) -> Result<(Vec<f64>, Vec<usize>, Vec<bool>)> {
         let rows = Rows::new(&[0], 1, &[total], false);
-        let mut binner = Binner::new(&rows, binning);
+        let mut binner = Binner::new(ctx, &rows, binning);
         let (mut cuts, mut starts, mut constant) = (Vec::new(), vec![0], Vec::new());
         for column in 0..self.ends.len() {
             binner.runs.clear();

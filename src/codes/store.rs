@@ -101,7 +101,7 @@ impl Codes {
         let stripes = matrix.map_columns_costing(
             ctx,
             extra,
-            || (Binner::new(&rows, binning), S::default()),
+            || (Binner::new(ctx, &rows, binning), S::default()),
             |(binner, scratch), (stripe, out): &mut (Stripe, Out), column, entries| {
                 bin(binner, scratch, out, column, entries)?;
                 stripe.push(binner);

@@ -45,7 +45,7 @@ impl Columns {
         ctx.begin("binning", matrix.columns);
         let stripes = matrix.map_columns(
             ctx,
-            || Binner::new(rows, binning),
+            || Binner::new(ctx, rows, binning),
             |binner, out: &mut Vec<Option<Column>>, column, entries| {
                 binner.bin(column, entries, nominal[column])?;
                 let varies = !binner.is_constant() && ignored.binary_search(&column).is_err();

@@ -1,8 +1,11 @@
 //! A compact copy of the scaled columns, the same whatever the input's layout.
 
+use fearless_simd::dispatch;
+
+use super::products::dot_sparse;
 use crate::error::Result;
 use crate::exec::Context;
-use crate::matrix::simd::{prefetch, vectorized};
+use crate::matrix::simd::{dot_single, level, prefetch, vectorized};
 use crate::matrix::{Matrix, Space};
 
 /// Dense columns are padded with zeros to a multiple of this.
@@ -119,6 +122,33 @@ impl Columns {
             prefetch(&self.stripes[stripe as usize].values, values);
             prefetch(&self.stripes[stripe as usize].rows, rows);
         }
+    }
+
+    /// Each of `columns` times a vector, where they have these `nonzeros` in all.
+    pub fn products(
+        &self,
+        ctx: &Context,
+        columns: &[usize],
+        vector: &[f64],
+        nonzeros: usize,
+    ) -> Result<Vec<f64>> {
+        let mut singles: Vec<f32> = vector.iter().map(|&value| value as f32).collect();
+        singles.resize(self.rows.next_multiple_of(PADDING), 0.0);
+        let mut products = vec![0.0; columns.len()];
+        ctx.map(
+            nonzeros / 2,
+            columns.chunks(2048).zip(products.chunks_mut(2048)),
+            |(columns, out)| {
+                dispatch!(level(), simd => for (&column, out) in columns.iter().zip(out) {
+                    *out = match self.get(column) {
+                        Column::Dense(values) => dot_single(simd, values, &singles).into(),
+                        Column::Sparse(rows, values) => dot_sparse(rows, values, vector),
+                    };
+                });
+                Ok(())
+            },
+        )?;
+        Ok(products)
     }
 
     pub fn nonzeros(&self, column: usize) -> usize {

@@ -18,6 +18,8 @@ pub struct Problem<'a> {
     /// The largest error in a margin that may remain.
     pub tolerance: f64,
     pub max_sweeps: usize,
+    /// The columns of all rounds, over those of the first.
+    pub passes: usize,
 }
 
 /// What centring needs to know of the rows, over the surviving columns.

@@ -14,7 +14,9 @@ use crate::matrix::{Matrix, Octet};
 use crate::search::{Search, tie_floor};
 
 /// A column with less than this share of its squared norm left is spent.
-const SPENT: f64 = 1e-10;
+pub const SPENT: f64 = 1e-10;
+/// The search ends when no more than this is left of the targets.
+pub const EXPLAINED: f64 = 1e-13;
 
 pub struct GramSchmidt<'a> {
     matrix: Matrix<'a>,
@@ -80,9 +82,12 @@ impl<'a> GramSchmidt<'a> {
     }
 
     fn multiply(&mut self, ctx: &Context) -> Result<()> {
-        let rows = self.directions.iter().zip(self.weights);
-        let weighted: Vec<Octet> = rows.map(|(octet, weight)| octet.map(|x| x * weight)).collect();
-        self.matrix.transposed_product(ctx, self.shift, &weighted, self.products.as_chunks_mut().0)
+        let mut weighted = Aligned::zeroed(&[self.matrix.rows, 8])?;
+        let weighted = weighted.as_chunks_mut().0;
+        for ((out, octet), weight) in weighted.iter_mut().zip(&self.directions).zip(self.weights) {
+            *out = octet.map(|x| x * weight);
+        }
+        self.matrix.transposed_product(ctx, self.shift, weighted, self.products.as_chunks_mut().0)
     }
 
     fn squared_norm(&self, slot: usize) -> f64 {
@@ -163,7 +168,7 @@ impl Search for GramSchmidt<'_> {
     fn propose(&mut self, _: &Context) -> Result<Option<usize>> {
         let best = self.scores[argmax(&self.scores)];
         let floor = tie_floor(best);
-        let is_open = best >= 0.0 && self.unexplained > 1e-13;
+        let is_open = best >= 0.0 && self.unexplained > EXPLAINED;
         Ok(self.scores.iter().position(|&score| score >= floor).filter(|_| is_open))
     }
 

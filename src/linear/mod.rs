@@ -8,6 +8,6 @@ mod products;
 mod rfe;
 
 pub use descent::Problem;
-pub use gram_schmidt::GramSchmidt;
+pub use gram_schmidt::{EXPLAINED, GramSchmidt, SPENT};
 pub use group_lasso::group_lasso;
 pub use rfe::LinearSvm;

@@ -1,12 +1,12 @@
-//! Two ways to multiply a row with a weighted sum of rows, over the surviving columns.
+//! Three ways to multiply a row with a weighted sum of rows, over the surviving columns.
 
 use std::cell::Cell;
 
 use super::columns::{Column, Columns, PADDING};
 use crate::buffer::{Aligned, zeroed};
 use crate::error::Result;
-use crate::exec::{Context, split};
-use crate::matrix::simd::{add_combination, scatter};
+use crate::exec::{Context, blocks, split};
+use crate::matrix::simd::{add_combination, dot_mixed, scatter};
 
 /// `sum` stands for a weighted sum of rows, in whatever form suits the implementation.
 pub(super) trait Products: Sync {
@@ -97,7 +97,61 @@ impl Products for Pairs {
     }
 }
 
-/// The rows themselves. A sum is held as a value for each column that they began with.
+/// Well-filled rows. A sum is held as a value for each column.
+pub(super) struct DenseRows {
+    width: usize,
+    values: Aligned<f32>,
+}
+
+impl DenseRows {
+    pub fn new(ctx: &Context, store: &Columns, columns: &[usize]) -> Result<Self> {
+        const HEIGHT: usize = 64;
+        let width = columns.len().next_multiple_of(PADDING);
+        let mut values = Aligned::zeroed(&[store.rows, width])?;
+        let bands = blocks(0..store.rows, HEIGHT).zip(values.chunks_mut(HEIGHT * width));
+        ctx.map(store.rows * width, bands, |(band, out)| {
+            for (at, &column) in columns.iter().enumerate() {
+                let set =
+                    |(row, &value): (usize, &f32)| out[(row - band.start) * width + at] = value;
+                match store.get(column) {
+                    Column::Dense(values) => band.clone().zip(&values[band.clone()]).for_each(set),
+                    Column::Sparse(rows, values) => {
+                        let first = rows.partition_point(|&row| (row as usize) < band.start);
+                        let rows = rows[first..].iter().map(|&row| row as usize);
+                        rows.take_while(|&row| row < band.end).zip(&values[first..]).for_each(set);
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { width, values })
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &[[f32; PADDING]] {
+        self.values[row * self.width..][..self.width].as_chunks().0
+    }
+}
+
+impl Products for DenseRows {
+    fn sum_len(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    fn dot(&self, row: usize, sum: &[f64]) -> f64 {
+        dot_mixed(self.row(row), sum.as_chunks().0)
+    }
+
+    #[inline(always)]
+    fn add(&self, row: usize, weight: f64, sum: &mut [f64]) {
+        for (sum, &value) in sum.iter_mut().zip(self.row(row).as_flattened()) {
+            *sum += weight * f64::from(value);
+        }
+    }
+}
+
+/// Sparse rows. A sum is held as a value for each column that they began with.
 pub(super) struct SparseRows {
     columns: Vec<usize>,
     /// The places among `columns` that are left, as a list and as a mask.

@@ -1,13 +1,12 @@
 //! The linear SVM as a learner for elimination (Guyon et al., 2002). Each round starts from the
 //! duals of the last.
 
-use super::columns::{Column, Columns, PADDING};
+use super::columns::Columns;
 use super::descent::{Centring, Machine, Problem};
-use super::products::{Pairs, Products, SparseRows, dot_sparse};
+use super::products::{DenseRows, Pairs, Products, SparseRows};
 use crate::elimination::Learner;
 use crate::error::Result;
 use crate::exec::Context;
-use crate::matrix::simd::dot_single;
 use crate::matrix::{Matrix, Space};
 
 pub struct LinearSvm<'a> {
@@ -24,6 +23,7 @@ pub struct LinearSvm<'a> {
 
 enum Engine {
     Pairs(Pairs),
+    Dense(DenseRows),
     Rows(SparseRows),
 }
 
@@ -61,10 +61,18 @@ impl<'a> LinearSvm<'a> {
     }
 
     /// A step on the products of pairs costs a vector of rows, and one on the rows their entries.
-    fn prefers_pairs(&self) -> bool {
+    fn prefers_pairs(&self, columns: usize) -> bool {
         let pairs = self.store.rows.pow(2);
+        // Making the pairs costs as much as a sweep over dense rows for every few of them.
+        if self.is_dense(columns) && self.store.rows > 50 * self.problem.passes.max(8) {
+            return false;
+        }
         // Beyond the L2 cache, a pair costs as much as an entry.
         if pairs <= 100_000 { pairs <= 16 * self.nonzeros } else { 2 * pairs <= self.nonzeros }
+    }
+
+    fn is_dense(&self, columns: usize) -> bool {
+        4 * self.nonzeros >= self.store.rows * columns
     }
 
     fn build(&mut self, ctx: &Context, columns: &[usize]) -> Result<()> {
@@ -74,8 +82,10 @@ impl<'a> LinearSvm<'a> {
         self.account(columns, 1.0);
         self.nonzeros = columns.iter().map(|&column| self.store.nonzeros(column)).sum();
         self.built = (self.nonzeros, self.centring.squared_norms.iter().sum());
-        self.engine = Some(if self.prefers_pairs() {
+        self.engine = Some(if self.prefers_pairs(columns.len()) {
             Engine::Pairs(Pairs::new(ctx, &self.store, columns)?)
+        } else if self.is_dense(columns.len()) {
+            Engine::Dense(DenseRows::new(ctx, &self.store, columns)?)
         } else {
             Engine::Rows(SparseRows::new(ctx, &self.store, columns)?)
         });
@@ -88,7 +98,8 @@ impl<'a> LinearSvm<'a> {
         self.nonzeros -= dropped.iter().map(|&column| self.store.nonzeros(column)).sum::<usize>();
         // Taking away much larger columns than remain leaves mostly rounding.
         let is_sound = self.centring.squared_norms.iter().sum::<f64>() > 1e-6 * self.built.1;
-        let (prefers_pairs, is_compact) = (self.prefers_pairs(), 8 * self.nonzeros > self.built.0);
+        let (prefers_pairs, is_compact) =
+            (self.prefers_pairs(columns.len()), 8 * self.nonzeros > self.built.0);
         match &mut self.engine {
             Some(Engine::Pairs(pairs)) if is_sound && prefers_pairs => {
                 pairs.change(ctx, &self.store, dropped, -1.0).map(|()| false)
@@ -124,6 +135,9 @@ impl Learner for LinearSvm<'_> {
         let (engine, machines) = (self.engine.as_ref().expect("built above"), &mut self.machines);
         self.converged &= match engine {
             Engine::Pairs(pairs) => train(ctx, given, machines, pairs, (10 * rows, sums_hold))?,
+            Engine::Dense(all) => {
+                train(ctx, given, machines, all, (self.nonzeros / 4 + 10 * rows, sums_hold))?
+            }
             Engine::Rows(all) => {
                 train(ctx, given, machines, all, (self.nonzeros + 10 * rows, sums_hold))?
             }
@@ -131,30 +145,19 @@ impl Learner for LinearSvm<'_> {
 
         let mut squares = vec![0.0; columns.len()];
         for machine in &self.machines {
-            let total: f64 = machine.duals.iter().sum();
-            let square =
-                |column: usize, sum: f64| (sum - total * self.problem.means[column]).powi(2) / 2.0;
-            if let Engine::Rows(all) = engine {
-                for ((out, &column), &place) in squares.iter_mut().zip(columns).zip(&all.survivors)
-                {
-                    *out += square(column, machine.sum[place as usize]);
+            let sums = match engine {
+                Engine::Pairs(_) => {
+                    self.store.products(ctx, columns, &machine.duals, self.nonzeros)?
                 }
-                continue;
+                Engine::Dense(_) => machine.sum.clone(),
+                Engine::Rows(all) => {
+                    all.survivors.iter().map(|&at| machine.sum[at as usize]).collect()
+                }
+            };
+            let total: f64 = machine.duals.iter().sum();
+            for ((square, &column), sum) in squares.iter_mut().zip(columns).zip(sums) {
+                *square += (sum - total * self.problem.means[column]).powi(2) / 2.0;
             }
-            let mut duals: Vec<f32> = machine.duals.iter().map(|&dual| dual as f32).collect();
-            duals.resize(rows.next_multiple_of(PADDING), 0.0);
-            let tasks = columns.chunks(2048).zip(squares.chunks_mut(2048));
-            ctx.map(self.nonzeros / 2, tasks, |(columns, squares)| {
-                fearless_simd::dispatch!(crate::matrix::simd::level(), simd => {
-                    for (&column, out) in columns.iter().zip(squares) {
-                        *out += square(column, match self.store.get(column) {
-                            Column::Dense(values) => dot_single(simd, values, &duals).into(),
-                            Column::Sparse(rows, values) => dot_sparse(rows, values, &machine.duals),
-                        });
-                    }
-                });
-                Ok(())
-            })?;
         }
         Ok(squares)
     }

@@ -50,7 +50,7 @@ impl Matrix<'_> {
         // Each stripe of a row-major matrix visits every row, so it must find enough there.
         let most = match (self.major, self.pattern) {
             (Major::Rows, Some(_)) => (self.stored() / self.rows / 8).max(16),
-            (Major::Rows, None) => (self.columns / 16).max(self.columns.min(8)),
+            (Major::Rows, None) => (self.columns / 32).max(self.columns.min(8)),
             (Major::Columns, _) => usize::MAX,
         };
         let cost = 16 * self.stored() + extra * self.columns;
@@ -72,7 +72,7 @@ impl Matrix<'_> {
             } else {
                 let width = if self.major == Major::Rows { stripe.len() } else { 1 };
                 for band in blocks(stripe.clone(), width) {
-                    for (column, entries) in band.clone().zip(self.gather(band, buffer)?) {
+                    for (column, entries) in band.clone().zip(self.gather(ctx, band, buffer)?) {
                         visit(column - stripe.start, entries)?;
                     }
                 }
@@ -85,6 +85,7 @@ impl Matrix<'_> {
     /// Several columns of dense rows, or one stored column.
     fn gather<'b>(
         &self,
+        ctx: &Context,
         columns: Range<usize>,
         buffer: &'b mut Vec<Entry>,
     ) -> Result<impl Iterator<Item = &'b mut [Entry]> + use<'b>> {
@@ -111,6 +112,9 @@ impl Matrix<'_> {
                     let (values, mut end) = (tile[at..].iter().step_by(columns.len()), *len);
                     rows.clone().zip(values).for_each(|(row, &x)| push(entries, &mut end, row, x));
                     *len = end;
+                }
+                if rows.end % STRIPE_ENTRIES == 0 {
+                    ctx.check()?;
                 }
             }
         } else {

@@ -221,10 +221,14 @@ impl Matrix<'_> {
                     let row = |i: usize| *rows.get(i).unwrap_or(&rows[0]) as usize;
                     let weights =
                         from_fn(|i| if i < rows.len() { part.weights[row(i)] } else { 0.0 });
+                    let lanes = from_fn(|i| self.row(row(i)).within(columns.clone()));
+                    if lanes[0].singles().is_some() {
+                        let values = lanes.map(|lane| lane.singles().unwrap_or_default());
+                        dispatch!(level(), simd => add_rows(simd, fold, slots, values, weights));
+                        continue;
+                    }
                     let mut converted = converted.chunks_mut(width);
-                    let values = from_fn(|i| {
-                        self.row(row(i)).within(columns.clone()).read(converted.next().unwrap())
-                    });
+                    let values = lanes.map(|lane| lane.read(converted.next().unwrap()));
                     dispatch!(level(), simd => add_rows(simd, fold, slots, values, weights));
                 }
                 ctx.advance(block.len() * width)?;
@@ -285,11 +289,11 @@ impl<'a> Part<'a> {
 
 /// Adds whole rows to cells that are stored slot by slot.
 #[inline(always)]
-fn add_rows<S: Simd, const N: usize>(
+fn add_rows<S: Simd, T: Copy + Into<f64>, const N: usize>(
     simd: S,
     fold: &impl Fold<N>,
     slots: &mut [f64],
-    rows: [&[f64]; LANES_AT_ONCE],
+    rows: [&[T]; LANES_AT_ONCE],
     weights: [f64; LANES_AT_ONCE],
 ) {
     let (width, lanes) = (rows[0].len(), S::f64s::LEN);
@@ -301,7 +305,8 @@ fn add_rows<S: Simd, const N: usize>(
             vector.0 = S::f64s::from_slice(simd, &slots[slot * width + at..][..lanes]);
         }
         for (row, weight) in rows.iter().zip(weights) {
-            let values = Vector(S::f64s::from_slice(simd, &row[at..at + lanes]));
+            let row = &row[at..at + lanes];
+            let values = Vector(S::f64s::from_fn(simd, |lane| row[lane].into()));
             cell = fold.add(cell, values, zero.constant(weight));
         }
         for (slot, vector) in cell.iter().enumerate() {
@@ -311,7 +316,7 @@ fn add_rows<S: Simd, const N: usize>(
     for at in whole..width {
         let mut cell = from_fn(|slot| slots[slot * width + at]);
         for (row, weight) in rows.iter().zip(weights) {
-            cell = fold.add(cell, row[at], weight);
+            cell = fold.add(cell, row[at].into(), weight);
         }
         for (slot, value) in cell.into_iter().enumerate() {
             slots[slot * width + at] = value;

@@ -213,6 +213,13 @@ impl<'a> Lane<'a> {
         &scratch[..self.len]
     }
 
+    /// The stored values, if they are adjacent f32.
+    #[inline]
+    pub(super) fn singles(&self) -> Option<&'a [f32]> {
+        let (Values::F32(values), 1) = (self.values, self.step()) else { return None };
+        Some(&values[self.start..][..self.len])
+    }
+
     /// Fills `out` with the stored values.
     pub(super) fn copy_to(&self, out: &mut [f64]) {
         let step = self.step();

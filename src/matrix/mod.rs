@@ -2,6 +2,7 @@
 
 mod check;
 mod columns;
+mod compressed;
 mod fold;
 mod gram;
 mod lane;
@@ -11,11 +12,14 @@ mod precision;
 mod product;
 pub mod simd;
 mod sort;
+mod square;
+mod stored;
 mod transposed;
 
 use std::ops::Range;
 
 pub use columns::Entry;
+pub use compressed::Compressed;
 pub use fold::{Fold, Grouping};
 pub use gram::{Batch, Gram, RowMeasure, Space};
 pub use lane::{Indices, Lane, Values};
@@ -23,6 +27,8 @@ pub use lists::Lists;
 pub use pairs::Pair;
 pub use precision::{Exact, ExactManhattan, Norm, Precision, Rounded, RoundedManhattan};
 pub use sort::Sorter;
+pub use square::for_each_mirrored;
+pub use stored::Bounds;
 pub use transposed::Octet;
 
 use crate::error::{Error, Result};
@@ -83,14 +89,6 @@ impl<'a> Matrix<'a> {
         self.values.len()
     }
 
-    /// Whether NaN is among the first few thousand stored values.
-    pub fn starts_with_gaps(&self) -> bool {
-        let mut found = false;
-        let start = Lane::dense(self.values, 0, self.stored().min(4096), 1);
-        start.for_each(|_, value| found |= value.is_nan());
-        found
-    }
-
     /// A row of any matrix but a CSC one.
     #[inline]
     pub fn row(&self, row: usize) -> Lane<'a> {
@@ -138,12 +136,8 @@ impl<'a> Matrix<'a> {
                 .map(|part| pattern.starts.first_at_least(0..self.columns, share(part)))
                 .collect()
         } else {
-            // A golden-ratio stride cannot fall in step with rows of equal length.
-            let position =
-                |i: usize| (i as f64 * 0.618_033_988_749_895).fract() * self.stored() as f64;
-            let mut sample: Vec<usize> = (0..parts * SAMPLES_PER_PART)
-                .map(|i| pattern.indices.at(position(i) as usize))
-                .collect();
+            let places = self.sample(parts * SAMPLES_PER_PART);
+            let mut sample: Vec<usize> = places.map(|at| pattern.indices.at(at)).collect();
             sample.sort_unstable();
             (1..parts).map(|part| sample[part * SAMPLES_PER_PART]).collect()
         };

@@ -1,8 +1,11 @@
 //! Exact differences between given pairs of rows.
 
-use super::simd::{reduce, vectorized};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
+
+use super::simd::{level, reduce, vectorized};
 use super::{Entry, Matrix, Precision};
-use crate::buffer::zeroed;
+use crate::buffer::{Aligned, zeroed};
 use crate::error::Result;
 use crate::exec::{Context, blocks, regroup, split};
 
@@ -15,10 +18,8 @@ pub struct Pair {
 
 const WIDTH: usize = 32;
 
-/// A row's part of a stripe, on whole cache lines.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Piece([f64; WIDTH]);
+/// A row's part of a stripe.
+type Piece = [f64; WIDTH];
 
 impl Matrix<'_> {
     /// The exact distance of two rows, with the columns multiplied by `scale`.
@@ -63,7 +64,7 @@ impl Matrix<'_> {
     }
 
     /// For each set of pairs, each column's weighted sum of absolute differences.
-    /// It is fastest where pairs of the same `row` and weight are adjacent.
+    /// It is fastest where pairs of the same `row` are adjacent.
     pub fn absolute_differences(&self, ctx: &Context, sets: &[Vec<Pair>]) -> Result<Vec<f64>> {
         let mut sums = zeroed(&[sets.len(), self.columns])?;
         let pairs: usize = sets.iter().map(Vec::len).sum();
@@ -80,11 +81,21 @@ impl Matrix<'_> {
         } else {
             // A narrow stripe of all the rows stays in cache while every pair reads it.
             let tasks = regroup(sums.chunks_mut(self.columns).map(|sums| sums.chunks_mut(WIDTH)));
-            let tasks = blocks(0..self.columns, WIDTH).zip(tasks);
-            ctx.map_with(cost, tasks, Vec::new, |tile: &mut Vec<Piece>, (stripe, sums)| {
-                tile.resize(self.rows, Piece([0.0; WIDTH]));
-                for (row, Piece(values)) in tile.iter_mut().enumerate() {
+            // Where stripes are too few to share out, the sets are.
+            let size = sets.len().div_ceil((4 * ctx.threads_for(cost) / tasks.len()).max(1));
+            let mut tasks: Vec<_> = blocks(0..self.columns, WIDTH).zip(tasks).collect();
+            let tasks = tasks.iter_mut().flat_map(|(stripe, sums)| {
+                sets.chunks(size).zip(sums.chunks_mut(size)).map(|part| (stripe.clone(), part))
+            });
+            let tile = || Aligned::zeroed(&[self.rows, WIDTH]);
+            ctx.map_with(cost, tasks, tile, |tile, (stripe, (sets, sums))| {
+                let tile: &mut [Piece] =
+                    tile.as_mut().map_err(|error| error.clone())?.as_chunks_mut().0;
+                for (row, values) in tile.iter_mut().enumerate() {
                     self.row(row).within(stripe.clone()).copy_to(&mut values[..stripe.len()]);
+                    if row % 65_536 == 65_535 {
+                        ctx.check()?;
+                    }
                 }
                 for (pairs, sums) in sets.iter().zip(sums) {
                     ctx.check()?;
@@ -104,24 +115,24 @@ impl Matrix<'_> {
         sums: &mut [f64],
     ) -> Result<()> {
         let stripe = first..first + sums.len();
-        // For each column: the sum, the current row's value, and how many of its partners have one.
+        // For each column: the sum, the current row's value, and the weight of its partners with one.
         let mut cells: Vec<[f64; 3]> = zeroed(&[sums.len()])?;
-        for pairs in pairs.chunk_by(|a, b| a.row == b.row && a.weight == b.weight) {
-            let (own, weight) =
-                (self.row(pairs[0].row as usize).within(stripe.clone()), pairs[0].weight);
+        for pairs in pairs.chunk_by(|a, b| a.row == b.row) {
+            let own = self.row(pairs[0].row as usize).within(stripe.clone());
+            let total: f64 = pairs.iter().map(|pair| pair.weight).sum();
             own.for_each(|column, value| {
                 cells[column - first] = [cells[column - first][0], value, 0.0]
             });
             for pair in pairs {
                 self.row(pair.other as usize).within(stripe.clone()).for_each(|column, value| {
                     let [sum, own, shared] = &mut cells[column - first];
-                    *sum += weight * (value - *own).abs();
-                    *shared += 1.0;
+                    *sum += pair.weight * (value - *own).abs();
+                    *shared += pair.weight;
                 });
             }
             own.for_each(|column, _| {
                 let [sum, own, shared] = &mut cells[column - first];
-                *sum += weight * (pairs.len() as f64 - *shared) * std::mem::take(own).abs();
+                *sum += (total - *shared) * std::mem::take(own).abs();
             });
             ctx.check()?;
         }
@@ -133,18 +144,32 @@ impl Matrix<'_> {
 }
 
 fn tile_differences(tile: &[Piece], pairs: &[Pair]) -> [f64; WIDTH] {
-    vectorized!({
-        let (mut sums, mut rest) = ([0.0; WIDTH], pairs);
-        while let Some(&Pair { row, .. }) = rest.first() {
-            let Piece(own) = tile[row as usize];
-            while let Some((pair, later)) = rest.split_first().filter(|(pair, _)| pair.row == row) {
-                let Piece(other) = &tile[pair.other as usize];
-                for column in 0..WIDTH {
-                    sums[column] += pair.weight * (own[column] - other[column]).abs();
-                }
-                rest = later;
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, values: &Piece) -> [f64x8<S>; WIDTH / 8] {
+        let [a, b, c, d] = values.as_chunks::<8>().0 else { unreachable!("WIDTH is 32") };
+        [
+            f64x8::from_slice(simd, a),
+            f64x8::from_slice(simd, b),
+            f64x8::from_slice(simd, c),
+            f64x8::from_slice(simd, d),
+        ]
+    }
+    let mut out = [0.0; WIDTH];
+    dispatch!(level(), simd => {
+        let mut sums = [f64x8::splat(simd, 0.0); WIDTH / 8];
+        let (mut own, mut row) = (sums, u32::MAX);
+        for pair in pairs {
+            if pair.row != row {
+                (own, row) = (load(simd, &tile[pair.row as usize]), pair.row);
+            }
+            let other = load(simd, &tile[pair.other as usize]);
+            for at in 0..WIDTH / 8 {
+                sums[at] = (own[at] - other[at]).abs().mul_add(pair.weight, sums[at]);
             }
         }
-        sums
-    })
+        for (sum, out) in sums.iter().zip(out.chunks_mut(8)) {
+            sum.store_slice(out);
+        }
+    });
+    out
 }

@@ -133,12 +133,14 @@ impl Precision for ExactManhattan {
     const DENSE_SHARE: f64 = Exact::DENSE_SHARE;
 
     fn encode(values: &mut [f64], words: &mut [f64]) -> (f64, f64) {
-        Exact::encode(values, words)
+        words.iter_mut().zip(values).for_each(|(word, value)| *word = *value / 4.0);
+        (1.0, 0.0)
     }
 
     #[inline(always)]
     fn multiply_add<S: Simd>(a: S::f64s, b: S::f64s, sum: S::f64s) -> S::f64s {
-        sum + a.min(b)
+        // Quarters are stored, so that the sum can be a fused one: minima occupy the adders.
+        a.min(b).mul_add(4.0, sum)
     }
 }
 

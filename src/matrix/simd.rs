@@ -243,6 +243,21 @@ pub fn dot_single<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     sum.reduce_sum()
 }
 
+/// A dot product of single with double precision.
+#[inline]
+pub fn dot_mixed(a: &[[f32; 16]], b: &[[f64; 16]]) -> f64 {
+    dispatch!(level(), simd => {
+        let mut sums = [f64x8::splat(simd, 0.0); 2];
+        for (a, b) in a.iter().zip(b) {
+            for (half, sum) in sums.iter_mut().enumerate() {
+                let a = f64x8::from_fn(simd, |lane| a[8 * half + lane].into());
+                *sum += a * f64x8::from_slice(simd, &b[8 * half..][..8]);
+            }
+        }
+        (sums[0] + sums[1]).reduce_sum()
+    })
+}
+
 pub const MASKS_AT_ONCE: usize = 8;
 
 /// Counts the bits that `mask` shares with each of several others. Those come in blocks, and

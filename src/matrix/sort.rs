@@ -6,7 +6,7 @@ use super::simd::scatter;
 /// Scratch space.
 #[derive(Default)]
 pub struct Sorter {
-    keys: Vec<u64>,
+    keys: [Vec<(u32, u32)>; 2],
     places: Vec<u32>,
     copy: Vec<Entry>,
 }
@@ -14,15 +14,14 @@ pub struct Sorter {
 impl Sorter {
     /// Puts entries without NaN in ascending order of value. Equal ones keep their order.
     pub fn sort(&mut self, entries: &mut [Entry]) {
-        if entries.len() > 20 && !entries.is_sorted_by_key(|entry| entry.value) {
+        if entries.len() <= 32 {
+            sort_by_comparing(entries);
+        } else if !entries.is_sorted_by_key(|entry| entry.value) {
             entries.clone_into(&mut self.copy);
-            if self.sort_by_counting(entries) {
-                return;
+            if !self.sort_by_counting(entries) {
+                self.sort_by_digits(entries);
             }
-            self.sort_nearly(entries);
         }
-        // This takes one pass where they are in order already.
-        entries.sort_by(|a, b| { a.value }.total_cmp(&{ b.value }));
     }
 
     /// Serves whole numbers in a narrow range, and returns whether they are such.
@@ -44,29 +43,108 @@ impl Sorter {
         places.resize(most.abs_diff(least) as usize + 1, 0);
         let slot = |i: usize| (entries[i].value as i32).wrapping_sub(least) as u32 as usize;
         scatter(entries.len(), slot, |slot| places[slot] += 1);
-        let mut total = 0;
-        for place in places.iter_mut() {
-            total += std::mem::replace(place, total);
-        }
+        counts_to_starts(places);
         let read = |i: usize| (slot(i), entries[i]);
-        scatter(entries.len(), read, |(slot, entry)| {
-            let place = places[slot];
-            (places[slot], out[place as usize]) = (place + 1, entry);
-        });
+        distribute(read, places, out);
         true
     }
 
-    /// Plain integers sort three times as fast, so the position takes the value's last bits.
-    fn sort_nearly(&mut self, out: &mut [Entry]) {
-        let positions = out.len().next_power_of_two() as u64 - 1;
-        self.keys.clear();
-        self.keys.extend(self.copy.iter().zip(0..).map(|(entry, position)| {
-            let bits = entry.value.to_bits();
-            (bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)) & !positions | position
-        }));
-        self.keys.sort_unstable();
-        for (entry, key) in out.iter_mut().zip(&self.keys) {
-            *entry = self.copy[(key & positions) as usize];
+    /// A radix sort on two digits of the distance from the least value. Its float's bits space
+    /// the keys logarithmically, so that skewed columns spread too. Equal keys are then compared.
+    fn sort_by_digits(&mut self, out: &mut [Entry]) {
+        /// The keys cover 16 octaves, of 23 bits each.
+        const KEY_BITS: u32 = 27;
+        let Self { keys: [keys, halfway], places, copy: entries } = self;
+        let (least, most) = entries.iter().fold((f64::MAX, f64::MIN), |(least, most), entry| {
+            let value = entry.value;
+            (if value < least { value } else { least }, if value > most { value } else { most })
+        });
+        let (bits, scale) = ((entries.len().ilog2() + 1).clamp(7, 11), 0.999 / (most - least));
+        let key = |entry: &Entry| {
+            let share = ((entry.value - least) * scale) as f32;
+            let key = share.to_bits().saturating_sub(1f32.to_bits() - (1 << KEY_BITS));
+            // A range that overflows leaves one key for all.
+            if scale.is_normal() { key >> (KEY_BITS - 2 * bits) } else { 0 }
+        };
+        keys.clear();
+        keys.extend(entries.iter().map(key).zip(0..entries.len() as u32));
+        let digits = |key: u32| ((key % (1 << bits)) as usize, (key >> bits) as usize);
+        places.clear();
+        places.resize(2 << bits, 0);
+        let (lows, highs) = places.split_at_mut(1 << bits);
+        scatter(
+            keys.len(),
+            |i| digits(keys[i].0),
+            |(low, high)| {
+                lows[low] += 1;
+                highs[high] += 1;
+            },
+        );
+        counts_to_starts(lows);
+        counts_to_starts(highs);
+        halfway.resize(keys.len(), (0, 0));
+        distribute(|i| (digits(keys[i].0).0, keys[i]), lows, halfway);
+        distribute(|i| (digits(halfway[i].0).1, entries[halfway[i].1 as usize]), highs, out);
+
+        let mut rest = out;
+        while let Some(at) = rest.windows(2).position(|pair| { pair[1].value } < { pair[0].value })
+        {
+            let shared = key(&rest[at]);
+            let start = at - rest[..at].iter().rev().take_while(|e| key(e) == shared).count();
+            let end = at + rest[at..].iter().take_while(|e| key(e) == shared).count();
+            sort_by_comparing(&mut rest[start..end]);
+            rest = &mut rest[end..];
+        }
+    }
+}
+
+fn sort_by_comparing(entries: &mut [Entry]) {
+    entries.sort_by(|a, b| { a.value }.total_cmp(&{ b.value }));
+}
+
+fn counts_to_starts(counts: &mut [u32]) {
+    let mut total = 0;
+    for count in counts {
+        total += std::mem::replace(count, total);
+    }
+}
+
+/// Fills `out` with the items that `read` gives, each at the next place of its slot.
+#[inline(always)]
+fn distribute<T>(read: impl Fn(usize) -> (usize, T), places: &mut [u32], out: &mut [T]) {
+    scatter(out.len(), read, |(slot, item)| {
+        let place = places[slot];
+        (places[slot], out[place as usize]) = (place + 1, item);
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn every_way_agrees_with_a_stable_sort() {
+        let shapes: [fn(f64) -> f64; 7] = [
+            |u| (40.0 * u).round() - 9.0,
+            |u| u - 0.5,
+            |u| (60.0 * u).exp(),
+            |u| (20.0 * u).round() / 7.0,
+            |u| if u < 0.01 { -1e9 } else { u },
+            |u| (2.0 * u - 1.0) * f64::MAX,
+            |u| 5e-324 * (1.0 + 99.0 * u),
+        ];
+        let (mut rng, mut sorter) = (rand_pcg::Pcg64::seed_from_u64(0), Sorter::default());
+        for len in [0, 5, 33, 5000, 300] {
+            for shape in shapes {
+                let mut entries =
+                    Vec::from_iter((0..len).map(|i| Entry::new(i, shape(rng.random()))));
+                let mut expected = entries.clone();
+                sort_by_comparing(&mut expected);
+                sorter.sort(&mut entries);
+                assert!(entries.iter().map(|e| e.index).eq(expected.iter().map(|e| e.index)));
+            }
         }
     }
 }

@@ -96,10 +96,11 @@ impl Matrix<'_> {
         if self.major == Major::Columns {
             for (column, out) in stripe.zip(out) {
                 let mut sum = f64x8::splat(simd, 0.0);
+                let shift = shift.map_or(0.0, |shift| shift[column]);
                 self.column(column).for_each(
                     #[inline(always)]
                     |row, value| {
-                        sum += f64x8::from_slice(simd, &vectors[row]) * centred(column, value);
+                        sum += f64x8::from_slice(simd, &vectors[row]) * (value - shift);
                     },
                 );
                 sum.store_slice(out);

@@ -1,15 +1,22 @@
 //! SURF (Greene et al., 2009), MultiSURF (Urbanowicz et al., 2018) and their starred forms.
 //!
-//! A radius needs all of a row's distances exactly, so they come a strip of whole rows at a time.
+//! A radius needs all of a row's distances exactly, so they come as a table of whole rows. Each
+//! row's distances turn into weights in place. Where one table holds all rows, each pair is
+//! measured once.
 
 use super::{Points, Sums};
+use crate::buffer::zeroed;
 use crate::error::Result;
 use crate::exec::{Context, blocks};
 use crate::matrix::simd::{reduce, vectorized};
-use crate::matrix::{ExactManhattan, Gram, Pair, Precision, RoundedManhattan};
+use crate::matrix::{ExactManhattan, Gram, Pair, Precision, RoundedManhattan, for_each_mirrored};
 
 /// The distances, and so the pairs, that are held at once.
 const DISTANCES_AT_ONCE: usize = 1 << 22;
+/// A table of all rows may grow to this, if it stays within twice the matrix.
+const MOST_DISTANCES: usize = 40_000_000;
+/// Pairs are ordered by blocks of this many partners, which then stay in the L1 cache.
+const PARTNERS: usize = 128;
 /// A distance this near the radius, in relation, lies on it.
 const TIE: f64 = 1e-11;
 
@@ -46,67 +53,146 @@ impl<'a, P: Precision> Distances<'a, P> {
     }
 
     fn sums(&self, ctx: &Context, radius: Radius) -> Result<Sums> {
-        let (scored, n) = (self.points.scored, self.own_products.len());
-        ctx.begin("comparing rows", scored.len() * if radius.adaptive { 1 } else { 2 });
-        let overall = if radius.adaptive {
-            None
-        } else {
-            let strips = self.map(ctx, scored, |sum: &mut f64, _, all| *sum += mean(all))?;
-            Some((strips.iter().sum::<f64>() / scored.len() as f64, 0.0))
-        };
-        let mut sums = Sums::new(self.points)?;
-        for rows in scored.chunks((DISTANCES_AT_ONCE / n).max(24)) {
-            let strips = self.map(ctx, rows, |(pairs, constant): &mut (_, f64), row, all| {
-                let (centre, margin) = overall.unwrap_or_else(|| centre_and_margin(row, all));
-                let margin = margin + TIE * centre;
-                let share = (scored.len() as f64).recip();
-                contrast(radius, row, all, |distance| distance < centre - margin, share, pairs);
-                if radius.starred {
-                    let is_far = |distance| distance > centre + margin;
-                    let total = contrast(radius, row, all, is_far, -share, pairs);
-                    // MultiSURF* scores far rows by their likeness, which is 1 less the difference.
-                    *constant -= if radius.adaptive { total } else { 0.0 };
-                }
+        let (scored, n, stride) = (self.points.scored, self.own_products.len(), self.stride());
+        let room = (2 * self.points.matrix.stored()).clamp(DISTANCES_AT_ONCE, MOST_DISTANCES);
+        let batch = (DISTANCES_AT_ONCE / n).max(6);
+        // The rows of a task that reads each once.
+        let strip = (1usize << 16).div_ceil(n);
+        let height = if n * n <= room { n } else { batch };
+        let mut table = zeroed(&[height.min(scored.len()), stride])?;
+        let is_kept = height >= scored.len() && !radius.adaptive;
+        ctx.begin("comparing rows", scored.len() * (2 + usize::from(!radius.adaptive && !is_kept)));
+        let mut overall = 0.0;
+        for rows in scored.chunks(height).filter(|_| !radius.adaptive) {
+            self.fill(ctx, rows, &mut table)?;
+            let means = table.chunks(stride).take(rows.len()).map(|all| mean(&all[..n]));
+            overall += means.sum::<f64>() / scored.len() as f64;
+        }
+
+        let (mut sums, share) = (Sums::new(self.points)?, (scored.len() as f64).recip());
+        for rows in scored.chunks(height) {
+            if !is_kept {
+                self.fill(ctx, rows, &mut table)?;
+            }
+            let strips = rows.chunks(strip).zip(table.chunks_mut(strip * stride));
+            let constants = ctx.map(rows.len() * n, strips, |(rows, table)| {
+                let each = rows.iter().zip(table.chunks_mut(stride));
+                Ok(each
+                    .map(|(&row, all)| radius.weigh(row as usize, &mut all[..n], overall, share))
+                    .sum::<f64>())
             })?;
-            sums.constant += strips.iter().map(|(_, constant)| constant).sum::<f64>();
-            let sets: Vec<_> = strips.into_iter().map(|(pairs, _)| pairs).collect();
-            sums.add(ctx, self.points, &sets)?;
+            sums.constant += constants.into_iter().sum::<f64>();
+            if rows.len() == n {
+                for_each_mirrored(ctx, &mut table, (n, stride), |a, b| *a += std::mem::take(b))?;
+            }
+            for (rows, table) in rows.chunks(batch).zip(table.chunks(batch * stride)) {
+                let band = rows.len().div_ceil(8).max(strip);
+                let bands = rows.chunks(band).zip(table.chunks(band * stride));
+                let sets =
+                    ctx.map(rows.len() * n, bands, |(rows, table)| Ok(self.pairs(rows, table)))?;
+                sums.add(ctx, self.points, &sets)?;
+                ctx.advance(rows.len())?;
+            }
         }
         Ok(sums)
     }
 
-    /// Runs `work` on each of `rows` and its distances to all rows, itself at 0.
-    /// Each strip of rows fills one output.
-    fn map<Out: Default + Send>(
-        &self,
-        ctx: &Context,
-        rows: &[u32],
-        work: impl Fn(&mut Out, usize, &[f64]) + Sync,
-    ) -> Result<Vec<Out>> {
-        let n = self.own_products.len();
-        let height =
-            (DISTANCES_AT_ONCE / n).min(rows.len()).div_ceil(8).clamp(12, 96).next_multiple_of(6);
-        let cost = rows.len() * (self.gram.cost_per_row() + 4 * n);
-        ctx.map_with(cost, rows.chunks(height), Vec::new, |tile, rows| {
-            let batch = self.gram.batch(&self.points.matrix, rows)?;
-            // The padding keeps the rows out of each other's cache sets.
-            tile.resize(rows.len() * (n + 8), 0.0);
-            for others in blocks(0..n, self.gram.tile_shape().1) {
-                let parts = tile.chunks_mut(n + 8).map(|products| &mut products[others.clone()]);
-                self.gram.products(&batch, others.clone(), &mut parts.collect::<Vec<_>>());
-                ctx.check()?;
+    /// The padding keeps a table's rows out of each other's cache sets.
+    fn stride(&self) -> usize {
+        self.own_products.len() + 8
+    }
+
+    /// Fills a table with the distances from each of `rows` to all rows, itself at 0.
+    fn fill(&self, ctx: &Context, rows: &[u32], table: &mut [f64]) -> Result<()> {
+        let (n, stride, step) = (self.own_products.len(), self.stride(), self.gram.alignment());
+        let height = rows.len().div_ceil(8).min(96).next_multiple_of(6);
+        let (is_whole, cost) = (rows.len() == n, rows.len() * (self.gram.cost_per_row() + n));
+        ctx.map(
+            cost,
+            rows.chunks(height).zip(table.chunks_mut(height * stride)),
+            |(rows, strip)| {
+                let batch = self.gram.batch(&self.points.matrix, rows)?;
+                let first = if is_whole { rows[0] as usize / step * step } else { 0 };
+                for others in blocks(first..n, self.gram.tile_shape().1) {
+                    let parts = strip.chunks_mut(stride).take(rows.len());
+                    let mut tile: Vec<_> = parts.map(|all| &mut all[others.clone()]).collect();
+                    self.gram.products(&batch, others.clone(), &mut tile);
+                    vectorized!(for (&row, products) in rows.iter().zip(tile) {
+                        let own = self.own_products[row as usize];
+                        for (product, other) in
+                            products.iter_mut().zip(&self.own_products[others.clone()])
+                        {
+                            *product = own + other - 2.0 * *product;
+                        }
+                    });
+                    ctx.check()?;
+                }
+                rows.iter()
+                    .zip(strip.chunks_mut(stride))
+                    .for_each(|(&row, all)| all[row as usize] = 0.0);
+                ctx.advance(rows.len())
+            },
+        )?;
+        if is_whole {
+            for_each_mirrored(ctx, table, (n, stride), |upper, lower| *lower = *upper)?;
+        }
+        Ok(())
+    }
+
+    /// Those that have a weight in the table.
+    fn pairs(&self, rows: &[u32], table: &[f64]) -> Vec<Pair> {
+        let mut pairs = Vec::new();
+        vectorized!(for others in blocks(0..self.own_products.len(), PARTNERS) {
+            for (&row, weights) in rows.iter().zip(table.chunks(self.stride())) {
+                for (weights, first) in
+                    weights[others.clone()].chunks(64).zip(others.clone().step_by(64))
+                {
+                    let bit = |(at, &weight): (usize, &f64)| u64::from(weight != 0.0) << at;
+                    let mut left: u64 = weights.iter().enumerate().map(bit).sum();
+                    pairs.extend((0..left.count_ones()).map(|_| {
+                        let at = left.trailing_zeros() as usize;
+                        left &= left - 1;
+                        Pair { row, other: (first + at) as u32, weight: weights[at] }
+                    }));
+                }
             }
-            let mut out = Out::default();
-            for (&row, products) in rows.iter().zip(tile.chunks_mut(n + 8)) {
-                let (row, own) = (row as usize, self.own_products[row as usize]);
-                vectorized!(for (product, other) in products.iter_mut().zip(&self.own_products) {
-                    *product = own + other - 2.0 * *product;
-                });
-                products[row] = 0.0;
-                work(&mut out, row, &products[..n]);
+        });
+        pairs
+    }
+}
+
+impl Radius<'_> {
+    /// Turns a row's distances into the weights that make `share` times its mean difference from
+    /// near misses, less that from near hits. Returns what it adds to every column.
+    fn weigh(self, row: usize, distances: &mut [f64], overall: f64, share: f64) -> f64 {
+        let (centre, margin) =
+            if self.adaptive { centre_and_margin(row, distances) } else { (overall, 0.0) };
+        let near = centre - (margin + TIE * centre);
+        let far = if self.starred { centre + (margin + TIE * centre) } else { f64::INFINITY };
+        // The row itself is neither.
+        distances[row] = f64::NAN;
+        let own = self.target[row];
+        let kinds = |distance: f64, other: f64| {
+            let (is_hit, is_near, is_far) =
+                ((other - own).abs() < 1.0, distance < near, distance > far);
+            [is_near & is_hit, is_near & !is_hit, is_far & is_hit, is_far & !is_hit]
+        };
+        vectorized!({
+            let mut counts = [0u64; 4];
+            for (&distance, &other) in distances.iter().zip(self.target) {
+                let kinds = kinds(distance, other);
+                counts = std::array::from_fn(|kind| counts[kind] + u64::from(kinds[kind]));
             }
-            ctx.advance(rows.len())?;
-            Ok(out)
+            let totals = [-share, share, share, -share];
+            let weights: [f64; 4] =
+                std::array::from_fn(|kind| totals[kind] / counts[kind].max(1) as f64);
+            for (distance, &other) in distances.iter_mut().zip(self.target) {
+                let each = kinds(*distance, other).into_iter().zip(weights);
+                *distance = each.fold(0.0, |chosen, (is, weight)| if is { weight } else { chosen });
+            }
+            // MultiSURF* scores far rows by their likeness, which is 1 less the difference.
+            let far_total = share * (f64::from(counts[2] > 0) - f64::from(counts[3] > 0));
+            if self.adaptive { -far_total } else { 0.0 }
         })
     }
 }
@@ -122,39 +208,4 @@ fn centre_and_margin(row: usize, distances: &[f64]) -> (f64, f64) {
         |part| vectorized!(reduce([part], 0.0, |[x]| (x - mean) * (x - mean), |a, b| a + b));
     let squares = squares(&distances[..row]) + squares(&distances[row + 1..]);
     (mean, 0.5 * (squares / (distances.len() - 1) as f64).sqrt())
-}
-
-/// Adds the pairs that make `weight` times the mean over the chosen misses less that over the
-/// chosen hits. Returns their total weight.
-fn contrast(
-    Radius { target, .. }: Radius,
-    row: usize,
-    distances: &[f64],
-    chooses: impl Fn(f64) -> bool,
-    weight: f64,
-    pairs: &mut Vec<Pair>,
-) -> f64 {
-    let (own, mut total) = (target[row], 0.0);
-    for (is_hit, weight) in [(true, -weight), (false, weight)] {
-        let takes = |(&distance, &other): (&f64, &f64)| {
-            chooses(distance) & (((other - own).abs() < 1.0) == is_hit)
-        };
-        let start = pairs.len();
-        vectorized!(for (at, (distances, target)) in
-            distances.chunks(64).zip(target.chunks(64)).enumerate()
-        {
-            let bits = distances.iter().zip(target).map(takes).enumerate();
-            let mut word = bits.fold(0, |word, (bit, takes)| word | u64::from(takes) << bit);
-            word &= !(u64::from(at == row / 64) << (row % 64));
-            pairs.extend((0..word.count_ones()).map(|_| {
-                let other = 64 * at as u32 + word.trailing_zeros();
-                word &= word - 1;
-                Pair { row: row as u32, other, weight }
-            }));
-        });
-        let count = pairs.len() - start;
-        pairs[start..].iter_mut().for_each(|pair| pair.weight /= count as f64);
-        total += if count > 0 { weight } else { 0.0 };
-    }
-    total
 }

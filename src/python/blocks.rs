@@ -48,7 +48,7 @@ pub fn cuts_of_sketch<'py>(
     binning: BinningParts,
 ) -> PyResult<(Out<'py, f64>, Out<'py, usize>, Out<'py, bool>)> {
     let (py, sketch, binning) = (job.py(), sketch.copy()?, binning.view());
-    let (cuts, starts, constant) = job.run(|_| sketch.cuts(total, binning))?;
+    let (cuts, starts, constant) = job.run(|ctx| sketch.cuts(ctx, total, binning))?;
     Ok((cuts.into_pyarray(py), starts.into_pyarray(py), constant.into_pyarray(py)))
 }
 
@@ -101,4 +101,9 @@ pub fn advance_criterion<'py>(
 #[pyfunction]
 pub fn tie_floor(best: f64) -> f64 {
     crate::search::tie_floor(best)
+}
+
+#[pyfunction]
+pub fn are_repeats(weights: Array<f64>) -> PyResult<bool> {
+    Ok(crate::codes::are_repeats(weights.as_slice()?))
 }

@@ -1,16 +1,16 @@
-//! The selectors that rest on a model, and their solvers.
+//! The selectors that rest on a model.
 
 use numpy::{IntoPyArray, PyArrayMethods, PyReadwriteArray1};
 use pyo3::prelude::*;
 
-use super::arguments::{Array, KernelParts, MatrixParts, Out, SpaceParts};
+use super::arguments::{Array, MatrixParts, Out, SpaceParts};
 use super::job::Job;
 use crate::elimination::{self, Elimination, Learner};
 use crate::error::{Error, Result};
 use crate::exec::Context;
 use crate::linear::{self, GramSchmidt, LinearSvm, Problem};
+use crate::matrix::Compressed;
 use crate::search::drive;
-use crate::svm::{self, Stopping};
 
 /// Returns the picks, their gains, and what each column explains by itself.
 #[pyfunction]
@@ -25,6 +25,9 @@ pub fn gram_schmidt<'py>(
     let (matrix, columns) = (matrix.view()?, (columns.0.as_slice()?, columns.1.as_slice()?));
     let rows = (rows.0.as_slice()?, rows.1.as_slice()?);
     let (alone, picks) = job.run(|ctx| {
+        // A copy costs about as much as the passes of this many picks.
+        let copy = if plan.1 > 24 { Compressed::of(ctx, &matrix)? } else { None };
+        let matrix = copy.as_ref().map_or(matrix, Compressed::view);
         let mut search = GramSchmidt::new(ctx, matrix, columns, rows, center)?;
         Ok((search.scores.clone(), drive(ctx, &mut search, &plan.0, plan.1)?))
     })?;
@@ -88,60 +91,15 @@ pub fn eliminate_by_linear_svm<'py>(
         (scaling, rows, stopping);
     let (matrix, space, columns) = (matrix.view()?, space.view()?, schedule.0.to_vec()?);
     let (class_of, ridges, means) = (class_of.as_slice()?, ridges.as_slice()?, means.as_slice()?);
-    let problem = Problem { class_of, contrasts: &contrasts, ridges, means, tolerance, max_sweeps };
     let (keep, sizes) = (&schedule.1, &schedule.2);
+    let passes = sizes.iter().sum::<usize>() / columns.len();
+    let problem =
+        Problem { class_of, contrasts: &contrasts, ridges, means, tolerance, max_sweeps, passes };
     let (found, converged) = job.run(|ctx| {
         let mut learner = LinearSvm::new(ctx, &matrix, space, problem)?;
         Ok((elimination::eliminate(ctx, &mut learner, columns, keep, sizes)?, learner.converged))
     })?;
     Ok((to_arrays(job.py(), found), converged))
-}
-
-/// Improves `coefficients` in place, and returns whether they converged.
-#[pyfunction]
-pub fn solve_dual(
-    job: Job,
-    matrix: Array<f64>,
-    linear: Array<f64>,
-    positive: Vec<bool>,
-    mut coefficients: PyReadwriteArray1<f64>,
-    stopping: (f64, usize),
-) -> PyResult<bool> {
-    let (matrix, linear, start) =
-        (matrix.as_slice()?, linear.as_slice()?, coefficients.as_slice_mut()?);
-    let stopping = Stopping { tolerance: stopping.0, max_steps: stopping.1 };
-    job.run(|ctx| svm::solve_given(ctx, matrix, linear, positive, start, stopping))
-}
-
-#[pyfunction]
-pub fn saliency<'py>(
-    job: Job<'py>,
-    matrix: MatrixParts,
-    means: Array<f64>,
-    kernel: KernelParts,
-    pairs: (Array<f64>, Array<f64>),
-) -> PyResult<Out<'py, f64>> {
-    let (matrix, means, pairs) =
-        (matrix.view()?, means.as_slice()?, (pairs.0.as_slice()?, pairs.1.as_slice()?));
-    Ok(job
-        .run(|ctx| svm::saliency(ctx, &matrix, means, kernel.view(), pairs))?
-        .into_pyarray(job.py()))
-}
-
-/// Turns the products of rows with others into kernel values, in place.
-#[pyfunction]
-pub fn apply_kernel(
-    kernel: KernelParts,
-    mut products: PyReadwriteArray1<f64>,
-    row_norms: Array<f64>,
-    other_norms: Array<f64>,
-) -> PyResult<()> {
-    let others = other_norms.as_slice()?;
-    for (row, &norm) in products.as_slice_mut()?.chunks_mut(others.len()).zip(row_norms.as_slice()?)
-    {
-        kernel.view().apply(row, norm, others);
-    }
-    Ok(())
 }
 
 /// Changes `weights` and `slopes` in place.

@@ -7,10 +7,9 @@ use crate::matrix::simd::{Real, vectorized};
 use crate::matrix::{Fold, Grouping, Matrix};
 
 pub struct Summary {
-    /// Groups x columns x `slots`. The first four slots are the weight of the observed rows,
+    /// Groups x columns x 4, or 5 where X has NaN. The first four are the weight of the observed rows,
     /// their mean less `origin`, their sum of squared deviations, and the weight of non-zeros.
     pub cells: Aligned<f64>,
-    pub slots: usize,
     /// Keeps the digits of differences between means that lie far from zero.
     pub origin: Vec<f64>,
     pub constant: Vec<bool>,
@@ -85,7 +84,7 @@ fn summarize_with<const N: usize>(
         ctx.map(2 * totals.len() * matrix.columns, tasks, |(cells, (origin, constant))| {
             Ok(vectorized!(finish(cells, &totals, origin, constant)))
         })?;
-    Ok(Summary { cells, slots: N, origin, constant, finite: finite.into_iter().all(|part| part) })
+    Ok(Summary { cells, origin, constant, finite: finite.into_iter().all(|part| part) })
 }
 
 /// Brings the zeros into some columns' cells, in place. Returns whether all are finite.

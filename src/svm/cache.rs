@@ -63,7 +63,7 @@ impl<'a> KernelCache<'a> {
             self.slot_of[row as usize] = Some(slot);
             out.push(values);
         }
-        self.kernel.fill(ctx, &self.kernel.basis, &missing, &mut out)
+        self.kernel.fill(ctx, &missing, &mut out)
     }
 
     pub fn row(&self, row: u32) -> &[f64] {

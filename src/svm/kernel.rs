@@ -6,7 +6,7 @@ use crate::buffer::zeroed;
 use crate::error::{Error, Result};
 use crate::exec::{Context, blocks};
 use crate::matrix::simd::{dot, exp_negative, vectorized};
-use crate::matrix::{Batch, Exact, Gram, Matrix, Space};
+use crate::matrix::{Batch, Exact, Gram, Matrix, Space, for_each_mirrored};
 
 #[derive(Clone, Copy)]
 pub struct Kernel {
@@ -65,18 +65,34 @@ impl<'a> KernelMatrix<'a> {
         Ok(Self { basis, diagonal, kernel, gram, squared_norms })
     }
 
-    /// Fills `out` with the kernel between the given `rows` of a matrix and the whole basis.
-    pub fn fill(
+    /// Fills `out` with the kernel between the given `rows` of the basis and all of it.
+    pub fn fill(&self, ctx: &Context, rows: &[u32], out: &mut [&mut [f64]]) -> Result<()> {
+        self.fill_from(ctx, rows, out, |_| 0)
+    }
+
+    /// Rows x rows of the basis.
+    pub fn whole(&self, ctx: &Context) -> Result<Vec<f64>> {
+        let (n, step) = (self.basis.rows, self.gram.alignment());
+        let (mut values, rows) = (zeroed(&[n, n])?, Vec::from_iter(0..n as u32));
+        let mut out: Vec<_> = values.chunks_mut(n).collect();
+        self.fill_from(ctx, &rows, &mut out, |row| row / step * step)?;
+        for_each_mirrored(ctx, &mut values, (n, n), |upper, lower| *lower = *upper)?;
+        Ok(values)
+    }
+
+    /// Each batch of rows starts at the place that `start` gives for its first.
+    fn fill_from(
         &self,
         ctx: &Context,
-        matrix: &Matrix,
         rows: &[u32],
         out: &mut [&mut [f64]],
+        start: impl Fn(usize) -> usize + Sync,
     ) -> Result<()> {
         let (cost, height) = self.plan(ctx, rows.len());
         ctx.map(cost, rows.chunks(height).zip(out.chunks_mut(height)), |(rows, out)| {
-            let batch = self.gram.batch(matrix, rows)?;
-            for range in blocks(0..self.basis.rows, self.gram.tile_shape().1) {
+            let batch = self.gram.batch(&self.basis, rows)?;
+            for range in blocks(start(rows[0] as usize)..self.basis.rows, self.gram.tile_shape().1)
+            {
                 let mut tile: Vec<_> = out.iter_mut().map(|row| &mut row[range.clone()]).collect();
                 self.tile(&batch, range, &mut tile);
                 ctx.check()?;
@@ -116,7 +132,8 @@ impl<'a> KernelMatrix<'a> {
 
     /// The cost of the kernel of so many rows, and how many of them make one task.
     fn plan(&self, ctx: &Context, rows: usize) -> (usize, usize) {
-        let cost = rows * self.gram.cost_per_row();
+        let cost = rows
+            * (self.gram.cost_per_row() + usize::from(self.kernel.gamma > 0.0) * self.basis.rows);
         let tasks = rows.div_ceil(self.gram.tile_shape().0).next_multiple_of(ctx.threads_for(cost));
         (cost, rows.div_ceil(tasks.max(1)).max(1))
     }
