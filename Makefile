@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint build bench wheels
+.PHONY: demo test lint build bench fuzz wheels
 
 demo: build
 	$(BIN)/python examples/demo.py
@@ -13,11 +13,12 @@ demo: build
 test: lint
 	cargo test
 	for level in baseline sse4.2 avx2; do FEATSEL_SIMD=$$level cargo test --quiet --lib || exit 1; done
-	$(BIN)/pytest --quiet
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto
 
 lint: build $(VENV)/has-checks
 	cargo fmt --check
 	cargo clippy --all-targets --all-features -- -D warnings
+	cd fuzz && cargo fmt --check && cargo clippy --target-dir ../target -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -30,6 +31,13 @@ build: $(VENV)/has-maturin
 bench: build
 	cargo bench
 	$(BIN)/python benches/compare
+
+# Needs cargo-fuzz. Without a sanitizer it runs on stable Rust.
+FUZZ_SECONDS ?= 600
+fuzz:
+	for target in $$(cargo fuzz list); do \
+	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) || exit 1; \
+	done
 
 # zig links against an old glibc. Arm is built too if Rust has its standard library.
 ARM := aarch64-unknown-linux-gnu

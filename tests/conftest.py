@@ -8,6 +8,7 @@ from hypothesis import settings
 from featsel.datasets import load_nips2003
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("long", deadline=None, max_examples=1000, database=None)
 settings.load_profile("seeded")
 
 

@@ -69,6 +69,15 @@ def test_a_name_like_a_formula_stays_text_in_the_report(run):
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_text_like_a_formula_stays_text_in_the_reduced_data(run):
+    kinds = ["@SUM(A1)", "-1", "-", None] * 5
+    table = {"=a": kinds, "b": np.arange(20) - 9.5, "y": ["+x", "z"] * 10}
+    pd.DataFrame(table).to_csv("texts.csv", index=False)
+    assert run("select texts.csv --target y --categorical =a -k 2 --output o.csv")[0] == 0
+    lines = ["'=a,b,y", "'@SUM(A1),-9.5,'+x", "-1,-8.5,z", "-,-7.5,'+x", ",-6.5,z"]
+    assert Path("o.csv").read_text("utf-8").splitlines()[:5] == lines
+
+
 @pytest.mark.parametrize("output", ["o.csv", "o.tsv.gz", "o.parquet", "o.libsvm", "o.npz"])
 @pytest.mark.parametrize("source", ["data.csv --target label", "data.svm"])
 def test_the_reduced_data_loads_again(run, source, output):

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_diabetes
 
-from featsel import SURF, TP, ForestImportance, MultiSURF, ReliefF, StepwiseLogistic, TuRF
+from featsel import SURF, TP, ForestImportance, MultiSURF, ReliefF, TuRF
 from support import (
     basic,
     chosen,
@@ -54,10 +54,7 @@ def test_noise_with_a_large_offset_is_not_selected(cls):
     X, y = basic(cls)
     noise = np.random.default_rng(1).normal(size=60)
     picks = chosen(cls(2), np.c_[X, 1e9 + noise], y)
-    # A stepwise test admits one noise column in twenty, this one among them, with no offset too.
-    assert 6 not in picks or (
-        cls is StepwiseLogistic and picks == chosen(cls(2), np.c_[X, noise], y)
-    )
+    assert 6 not in picks
     assert 1 in picks
 
 
@@ -211,9 +208,7 @@ def test_a_nominal_column_wins_whatever_its_coding(cls):
     level, others, y = nominal_problem()
     words = np.array([*"vwxyz"])[level]
     expected = cls(1, categorical=[3]).fit(np.c_[others, level], y)
-    # Among so few columns a row's nearest all share its level, so ReliefF sees no difference.
-    noise = np.random.default_rng(1).normal(size=(600, 30 if cls is ReliefF else 0))
-    assert chosen(cls(1, categorical=[3]), np.c_[others, level, noise], y) == [3]
+    assert expected.get_support(indices=True).tolist() == [3]
     frame = pd.DataFrame(others, columns=[*"abc"])
     for selector, X in (
         (

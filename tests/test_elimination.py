@@ -128,3 +128,10 @@ def test_a_weight_is_a_repeat_with_a_kernel():
     weights = np.where(X[:, 0] > 0.5, 5, 1)
     repeated = SVMRFE(kernel="rbf").fit(X.repeat(weights, axis=0), y.repeat(weights))
     assert_allclose(SVMRFE(kernel="rbf").fit(X, y, weights).scores_, repeated.scores_, atol=1e-4)
+
+
+def test_dense_rows_give_the_weights_of_scikit_learn():
+    X, y = thin(600, 40, density=0.9)
+    Z = (X - X.mean(axis=0)) / np.ptp(X, axis=0)
+    expected = LinearSVC(tol=1e-10, max_iter=100_000).fit(Z, y).coef_[0] ** 2 / 2
+    assert_allclose(SVMRFE(tol=1e-8).fit(X, y).scores_, expected, rtol=1e-3, atol=1e-6)

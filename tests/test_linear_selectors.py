@@ -56,7 +56,7 @@ def test_rfs_reaches_what_the_plain_iteration_does(shape):
 
 def test_stepwise_statistics_are_score_tests():
     X, y = thin(400, 8)
-    selector = StepwiseLogistic().fit(X, y)
+    selector = StepwiseLogistic(p_enter=0.05).fit(X, y)
     assert_allclose(selector.scores_, [400 * np.corrcoef(x, y)[0, 1] ** 2 for x in X.T], atol=1e-6)
     first, second = selector.order_[:2]
     p = (
@@ -93,3 +93,10 @@ def test_stepwise_under_separation_and_collinearity():
 def test_l21_ignores_the_units_of_its_outputs():
     X = np.random.default_rng(0).normal(size=(200, 8))
     assert chosen(L21(min_score=0), X, X[:, [2, 5]] * [1000, 1]) == [2, 5]
+
+
+def test_stepwise_keeps_noise_out_by_default():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 1000))
+    y = X[:, 3] + X[:, 5] + rng.normal(size=400) > 0
+    assert chosen(StepwiseLogistic(), X, y) == [3, 5]

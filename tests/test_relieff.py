@@ -34,7 +34,7 @@ def problem(seed, kind, gaps, numeric, n_samples):
     X[rng.random(X.shape) < 0.1 * gaps] = np.nan
     y = rng.normal(size=rows) if numeric else np.r_[0, 1, rng.choice([1, 2, 2, 3], rows - 2)]
     scored = np.sort(np.random.RandomState(0).permutation(rows)[:n_samples])
-    options = {"categorical": list(nominal) or None, "n_samples": n_samples}
+    options = {"categorical": list(nominal) or None, "n_samples": n_samples, "rescore": False}
     return X, y, slow.differences(X, nominal), scored, options
 
 
@@ -137,3 +137,47 @@ def test_turf_finds_a_pair_that_one_round_misses():
     y = X[:, 30] ^ X[:, 200]
     assert chosen(ReliefF(2), X, y) != [30, 200]
     assert chosen(TuRF(2, selector=ReliefF(), step=0.2), X, y) == [30, 200]
+
+
+@pytest.mark.parametrize("cls", [ReliefF, SURF, MultiSURF, TuRF])
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+def test_a_binary_column_among_few_is_seen(cls, convert):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(1000, 4)), rng.integers(2, size=1000)]
+    y = rng.random(1000) < 0.25 + 0.5 * X[:, 4]
+    assert chosen(cls(1), convert(X), y) == [4]
+    assert chosen(cls(1), convert(X), X[:, 4] + rng.normal(size=1000)) == [4]
+
+
+def test_a_pair_is_seen_where_most_rows_have_copies():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(3000, 5))
+    y = X[:, 1] ^ X[:, 3] ^ (rng.random(3000) < 0.2)
+    assert not ReliefF(rescore=False).fit(X, y).scores_.any()
+    assert chosen(ReliefF(min_score=0), X, y) == [1, 3]
+
+
+def test_rescoring_seldom_raises_noise():
+    raised = 0
+    for rng in map(np.random.default_rng, range(30)):
+        X, y = (
+            np.c_[rng.normal(size=(400, 2)), rng.integers(2, size=400)],
+            rng.integers(2, size=400),
+        )
+        raised += ReliefF().fit(X, y).scores_[2] > ReliefF(rescore=False).fit(X, y).scores_[2]
+    assert raised <= 1
+
+
+@pytest.mark.parametrize("cls", [SURF, MultiSURF])
+def test_rows_beyond_one_table_score_as_their_definition(cls):
+    rng = np.random.default_rng(0)
+    X, y, expected = rng.normal(size=(30_000, 2)), rng.integers(3, size=30_000), np.zeros(2)
+    units, scored = X / np.ptp(X, axis=0), np.random.RandomState(0).permutation(len(X))[:150]
+    deltas = [np.delete(abs(units - units[row]), row, axis=0) for row in scored]
+    overall = np.mean([own.sum(axis=1).mean() for own in deltas])
+    for row, own in zip(scored, deltas, strict=True):
+        distances, hits = own.sum(axis=1), np.delete(y == y[row], row)
+        near = distances < (overall if cls is SURF else distances.mean() - distances.std() / 2)
+        for side, sign in (near & ~hits, 1), (near & hits, -1):
+            expected += sign * own[side].sum(axis=0) / max(side.sum(), 1) / len(scored)
+    assert_allclose(cls(n_samples=150, rescore=False).fit(X, y).scores_, expected, atol=1e-12)

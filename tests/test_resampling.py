@@ -152,3 +152,11 @@ def test_the_stability_index():
     assert stability(masks) == pytest.approx((1 / 6 + 1 + 1 / 6) / 3)
     with pytest.raises(ValueError, match="masks"):
         stability([[3, 5], [3, 7]])
+
+
+@pytest.mark.parametrize("selector", [FTest(), MRMR()])
+def test_stability_drops_the_noise_of_a_narrow_table(selector):
+    X, y = basic(rows=200)
+    picks = chosen(Stability(selector), np.c_[X, X[::-1, [0, 2, 3, 5]]], y)
+    assert {1, 4} <= set(picks)
+    assert len(picks) <= 3

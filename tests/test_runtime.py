@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from featsel import Relief
+from featsel import RFS, Relief
 from featsel.base.cores import thread_count
 from support import basic, chosen, counts, selectors
 
@@ -73,3 +73,22 @@ def test_python_threads_can_fit_at_once():
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(lambda _: chosen(Relief(n_jobs=2), X, y), range(8)))
     assert answers == [chosen(Relief(), X, y)] * 8
+
+
+def test_python_threads_leave_the_threads_of_blas_as_they_were():
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
+        list(pool.map(lambda rows: RFS().fit(*basic(rows=rows)), range(20, 120, 5)))
+        assert threadpool_info() == before
+
+
+def test_joblib_workers_share_the_cores():
+    code = """
+        import joblib
+        from featsel.base.cores import thread_count
+        X, y = np.random.default_rng(0).standard_normal((600, 300)), np.arange(600) % 2
+        fit = lambda: (thread_count(None), featsel.ReliefF().fit(X, y).scores_.tolist())
+        found = joblib.Parallel(2)(joblib.delayed(fit)() for _ in range(2))
+        print(found == [(max(joblib.cpu_count() // 2, 1), fit()[1])] * 2)
+    """
+    assert run(code) == "True\n"

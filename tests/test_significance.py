@@ -139,6 +139,11 @@ def test_welch_holds_for_a_tiny_class():
     assert_valid(TTest(equal_var=False).fit(X, np.arange(200) < 3).pvalues_)
 
 
-def test_weights_that_are_not_repeats_warn():
-    with pytest.warns(UserWarning, match="repeated rows"):
-        FTest(fdr=0.05).fit(*basic(), sample_weight=np.linspace(0.5, 1.5, 60))
+def test_weights_that_are_not_repeats_give_no_pvalues():
+    weights = np.linspace(0.5, 1.5, 60)
+    with pytest.raises(ValueError, match="repeated rows"):
+        FTest(fdr=0.05).fit(*basic(), sample_weight=weights)
+    selector = FTest(2).fit(*basic(), sample_weight=weights)
+    assert np.isnan(selector.report()["qvalue"]).all()
+    with pytest.raises(ValueError, match="repeated rows"):
+        selector.set_params(pvalue=0.05).get_support()

@@ -28,7 +28,7 @@ FORMULAS = [
 T, T_LABELS = np.arange(1, 7)[:, None], [0, 0, 0, 1, 1, 1]
 
 
-@pytest.mark.parametrize(("selector", "formula"), FORMULAS, ids=repr)
+@pytest.mark.parametrize(("selector", "formula"), FORMULAS, ids=[repr(own) for own, _ in FORMULAS])
 @given(
     seed=st.integers(0, 10**6),
     classes=st.integers(2, 5),

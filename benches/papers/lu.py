@@ -19,7 +19,7 @@ TRIALS = 30
 ON_XOR = {
     "All columns": (None, ""),
     "`MIFSU`": (MIFSU(2), " (fails)"),
-    "`StepwiseLogistic`": (StepwiseLogistic(2), " (fails)"),
+    "`StepwiseLogistic`": (StepwiseLogistic(2, p_enter=0.05), " (fails)"),
     "`EvidenceSearch`, forward": (EvidenceSearch(2, **QUADRATIC), " (fails)"),
     "`EvidenceSearch`, backward": (
         EvidenceSearch(2, direction="backward", **QUADRATIC),
@@ -29,7 +29,7 @@ ON_XOR = {
 }
 ON_LEUKEMIA = {
     "`MIFSU`": MIFSU(),
-    "`StepwiseLogistic`": StepwiseLogistic(),
+    "`StepwiseLogistic`": StepwiseLogistic(p_enter=0.05),
     "`EvidenceSearch`, forward": EvidenceSearch(),
     "`LSSVMRFE`": LSSVMRFE(),
 }

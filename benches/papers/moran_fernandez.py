@@ -76,8 +76,8 @@ def errors_on(name, problem):
     parts = [
         run(subsets).means("classifier")[2],
         *(
-            run([ranker(**nominal)], ks).means("classifier", "k")[2]
-            for ranker in (InfoGain, ReliefF)
+            run([ranker], ks).means("classifier", "k")[2]
+            for ranker in (InfoGain(**nominal), ReliefF(rescore=False, **nominal))
         ),
         run(baselines).means("classifier")[2],
     ]

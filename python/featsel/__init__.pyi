@@ -7,7 +7,7 @@ from .choose.select_cv import SelectCV
 from .choose.stability import Stability
 from .compose import Chain, Ensemble, chain, ensemble
 from .selectors.elimination import LSSVMRFE, SVMRFE
-from .selectors.evidence import EvidenceSearch, RadiusMargin
+from .selectors.evidence import EvidenceSearch
 from .selectors.forest import ForestImportance
 from .selectors.gram_schmidt import GramSchmidt
 from .selectors.information import (
@@ -24,6 +24,7 @@ from .selectors.information import (
     InfoGain,
 )
 from .selectors.neighbours import SURF, MultiSURF, Relief, ReliefF, TuRF
+from .selectors.radius_margin import RadiusMargin
 from .selectors.row_sparse import L21, RFS
 from .selectors.stepwise import StepwiseLogistic
 from .selectors.subsets import CFS, FCBF, INTERACT, Consistency

@@ -16,7 +16,7 @@ from featsel.base.target import Labels, Numbers, one_group
 
 
 def _is_count(value: Any) -> bool:
-    return whole(2).accepts(value) and value <= 255
+    return whole(2).accepts(value) and value <= _featsel.MOST_BINS
 
 
 def _is_pair(value: Any) -> bool:
@@ -27,7 +27,7 @@ def _is_pair(value: Any) -> bool:
 def bins_parameter(default: str, *, kw_only: bool = True) -> Any:
     rule = one_of("quantile", "uniform", "mdl", None)
     return parameter(
-        rule.otherwise(Rule("an int from 2 to 255", _is_count)).otherwise(
+        rule.otherwise(Rule(f"an int from 2 to {_featsel.MOST_BINS}", _is_count)).otherwise(
             Rule("('uniform', int)", _is_pair)
         ),
         "How numeric columns are cut: into bins of equal weight, with a common value in a bin of "

@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.estimator import Rule, optional
+from featsel.base.estimator import Rule, optional, parameter
 from featsel.base.types import Array
 
 COLUMNS = optional(
     Rule("column names, indices or a mask", lambda value: isinstance(value, Collection | Integral))
 )
+
+
+def categorical_parameter() -> Any:
+    return parameter(
+        COLUMNS,
+        "Nominal columns. A frame's string and category columns are nominal already.",
+        default=None,
+    )
 
 
 def as_list(columns: Any) -> list[Any]:

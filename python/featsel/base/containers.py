@@ -67,7 +67,7 @@ def canonical(X: Table, job: Job) -> Table:
     if X.format not in COMPRESSED:
         X = _checked_coo(X, dtype).tocsr()
     else:
-        X = type(X)((X.data.astype(dtype), X.indices.copy(), X.indptr.copy()), shape=X.shape)
+        X = with_stored(X, X.data.astype(dtype))
     X.sum_duplicates()
     return X
 
@@ -91,10 +91,39 @@ def take_columns(X: Table, columns: Array, job: Job) -> Table:
     if not sparse.issparse(X):
         return take_frame_columns(X, columns)
     if X.format in COMPRESSED:
-        _featsel.is_canonical(job, matrix_parts(X))  # scipy would crash on corrupt indices.
-        return X[:, columns]
+        _featsel.is_canonical(job, matrix_parts(X))  # Corrupt indices would be read past an end.
+        return X[:, columns] if X.format == "csc" else take_csr_columns(X, columns, job)
     entries, places = _checked_coo(X), np.full(X.shape[1], -1, np.int32)
     places[columns] = np.arange(len(columns))
     kept = places[entries.col] >= 0
     parts = entries.data[kept], (entries.row[kept], places[entries.col[kept]])
     return type(entries)(parts, shape=(X.shape[0], len(columns))).asformat(X.format)
+
+
+def take_csr_columns(X: Table, columns: Array, job: Job) -> Table:
+    """Distinct `columns`, of a matrix with sound indices. Each row's entries keep their order."""
+    found, counts = _featsel.find_columns(job, matrix_parts(X), columns.astype(np.uintp))
+    places = np.empty(X.shape[1], X.indices.dtype)
+    places[columns] = np.arange(len(columns))
+    starts = np.concatenate([[0], counts.cumsum()]).astype(X.indptr.dtype)
+    parts = X.data[found], places[X.indices[found]], starts
+    return type(X)(parts, shape=(X.shape[0], len(columns)))
+
+
+def as_dense(X: Table) -> Array:
+    """For a part that is known to be small, or full."""
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def with_stored(X: Table, values: Array) -> Table:
+    """A new array, CSR or CSC matrix like X, with `values` in place of those that it stores."""
+    if isinstance(X, np.ndarray):
+        return values.reshape(X.shape, order="C" if X.flags.c_contiguous else "F")
+    return type(X)((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
+
+
+def join_columns(parts: list[Table], stays_sparse: bool, job: Job) -> Table:
+    """Arrays and sparse matrices side by side, as the core reads them."""
+    if stays_sparse:
+        return canonical(sparse.hstack([*map(sparse.csr_array, parts)], "csr"), job)
+    return for_core(np.hstack([*map(as_dense, parts)]))

@@ -9,13 +9,23 @@ from scipy import sparse
 
 from featsel import _featsel
 from featsel.base.columns import column_label, column_mask
-from featsel.base.containers import as_container, canonical, for_core, matrix_parts, take_columns
+from featsel.base.containers import (
+    as_container,
+    as_dense,
+    canonical,
+    for_core,
+    matrix_parts,
+    take_columns,
+    take_csr_columns,
+)
 from featsel.base.frames import frame_names, frame_values
 from featsel.base.levels import as_floats, nominal_codes
+from featsel.base.memory import require_memory
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 
 LARGEST = 1e140
+NUMBERS_PER_LANE = 24
 
 
 @dataclass
@@ -70,10 +80,11 @@ class Data:
         )
 
     def take_columns(self, columns: Array | slice) -> "Data":
-        """By indices or a slice."""
+        """By distinct indices or a slice."""
         names, X = None if self.names is None else self.names[columns], self.values
         if self.is_sparse:
-            X = X[:, columns]
+            is_listed = X.format == "csr" and not isinstance(columns, slice)
+            X = take_csr_columns(X, columns, self.job) if is_listed else X[:, columns]
             X.has_sorted_indices = False
             X.sort_indices()
         else:
@@ -90,10 +101,27 @@ class Data:
             self.refuse_values(allow_nan=allow_nan)
         return extent
 
+    def bounds(self) -> tuple[float, float, bool]:
+        """The least and the greatest stored value, and whether any is NaN."""
+        return _featsel.bounds(self.job, self.matrix)
+
     def require_finite(self) -> None:
-        stored = self.stored
-        if stored.dtype.kind == "f" and not np.isfinite(stored).all():
-            self.refuse_values(allow_nan=False)
+        if self.values.dtype.kind == "f":
+            least, greatest, has_gaps = self.bounds()
+            if has_gaps or least == -np.inf or greatest == np.inf:
+                self.refuse_values(allow_nan=False)
+
+    def filled(self, fillers: Array) -> tuple[Table, tuple[Array, Array]]:
+        """A copy with each column's filler in its gaps, and their rows and columns."""
+        X = self.by_rows().values.astype(np.float64)
+        if self.is_sparse:
+            at = np.flatnonzero(np.isnan(X.data))
+            rows, columns = X.indptr.searchsorted(at, "right") - 1, X.indices[at]
+            X.data[at] = fillers[columns]
+        else:
+            rows, columns = np.isnan(X).nonzero()
+            X[rows, columns] = fillers[columns]
+        return X, (rows, columns)
 
     def refuse_values(self, *, allow_nan: bool) -> NoReturn:
         """Finds what a pass tripped over."""
@@ -131,8 +159,7 @@ class Data:
         for rows in (32, 1024, self.rows):
             if not len(columns):
                 break
-            part = self.values[:rows][:, columns]
-            part = np.sort(part.toarray() if self.is_sparse else part, axis=0)
+            part = np.sort(as_dense(self.values[:rows][:, columns]), axis=0)
             columns = columns[(part[1:] != part[:-1]).all(axis=0)]
         return columns
 
@@ -148,6 +175,10 @@ def read_data(
                 f"X has 0 {unit}(s) (shape={X.shape}) while a minimum of 1 is required."
                 + f" Did a selector before {owner} keep nothing?" * (unit == "feature")
             )
+    if sparse.issparse(X):
+        # Its shape costs nothing until a method keeps something for each row and column.
+        shape = f"{owner} on {X.shape[0]:,} x {X.shape[1]:,}"
+        require_memory(NUMBERS_PER_LANE * sum(X.shape), shape, "drop the empty columns and rows")
     if isinstance(X, np.ndarray) or sparse.issparse(X):
         nominal = column_mask(categorical, "categorical", X.shape[1], None)
     else:

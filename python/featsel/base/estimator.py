@@ -58,6 +58,7 @@ def _is(kind: type, value: Any) -> bool:
 
 FLAG = Rule("a bool", lambda value: isinstance(value, bool | np.bool_))
 POSITIVE = Rule("a float above 0", lambda value: _is(Real, value) and 0 < value < math.inf)
+FRACTION = Rule("a float between 0 and 1", lambda value: _is(Real, value) and 0 < value < 1)
 ESTIMATOR = Rule(
     "an estimator", lambda value: hasattr(value, "fit") and not isinstance(value, type)
 )

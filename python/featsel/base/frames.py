@@ -68,7 +68,9 @@ def _plain_columns(X: Table) -> tuple[Array, Array]:
         part = X if plain.all() else X.iloc[:, plain]
         return plain, part.to_numpy(np.result_type(bool, *numeric))
     frame = _wrap(X)
-    plain = np.array([d.is_float() or d.is_integer() for d in frame.schema.values()], bool)
+    # narwhals takes long to translate a type, so polars is asked itself.
+    dtypes = X.dtypes if nw.dependencies.is_polars_dataframe(X) else frame.schema.dtypes()
+    plain = np.array([dtype.is_float() or dtype.is_integer() for dtype in dtypes], bool)
     if not plain.any():
         return plain, np.empty((len(frame), 0))
     return plain, (frame if plain.all() else frame[:, plain.nonzero()[0]]).to_numpy()

@@ -1,6 +1,5 @@
 """What the methods that hold a rows x rows matrix share."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -17,20 +16,10 @@ from featsel.base.estimator import (
     real,
     whole,
 )
+from featsel.base.memory import require_memory
 from featsel.base.types import Array
 
 LINEAR = (0.0, 1, 0.0)
-
-
-def require_memory(numbers: int, owner: str, way_out: str) -> None:
-    """Refuses before allocating, as the system may grant what it cannot back."""
-    known = hasattr(os, "sysconf")
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if known else 1 << 36
-    if 8 * numbers > memory:
-        raise MemoryError(
-            f"{owner} would need {numbers / 2**27:,.1f} GiB, and this machine has "
-            f"{memory / 2**30:.1f}; {way_out}"
-        )
 
 
 def require_kernel_memory(rows: int, owner: str) -> None:

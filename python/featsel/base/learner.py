@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featsel.base.containers import as_container
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import check_parameters
+from featsel.base.memory import batches
 from featsel.base.threads import Job, Threaded
 from featsel.base.types import Array, Table
 
@@ -78,8 +78,8 @@ def linear_outputs(data: Data, coefficients: Array, intercepts: Array) -> Array:
             outputs = X @ coefficients.T
         else:
             # numpy would convert the whole of X at once.
-            batches = gen_batches(data.rows, 1 + (1 << 18) // data.columns)
-            outputs = np.concatenate([X[rows] @ coefficients.T for rows in batches])
+            parts = batches(data.rows, data.columns, 1 << 16)
+            outputs = np.vstack([X[rows].astype(np.float64) @ coefficients.T for rows in parts])
     if not np.isfinite(outputs).all():
         data.refuse_values(allow_nan=False)
     return outputs + intercepts

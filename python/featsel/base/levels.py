@@ -19,7 +19,7 @@ def number_levels(values: Array) -> tuple[Array, Array]:
         return _number_objects(values)
     if values.dtype.kind in "biu" and len(values):
         least = int(values.min())
-        if int(values.max()) < min(least + 65_536, 2**63):
+        if int(values.max()) < min(least + 65_536 + 4 * len(values), 2**63):
             offsets = values.astype(np.intp) - least
             present = np.bincount(offsets) > 0
             levels = (present.nonzero()[0] + least).astype(values.dtype)

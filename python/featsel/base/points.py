@@ -5,13 +5,13 @@ middle of the range, and an offset of 1/2 that its row adds to every distance. A
 becomes indicators. So the core needs to know neither.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.containers import canonical, for_core, matrix_parts
+from featsel.base.containers import join_columns, matrix_parts
 from featsel.base.data import Data
 from featsel.base.levels import number_levels
 from featsel.base.types import Array, Table
@@ -24,22 +24,34 @@ class Points:
     least: Array
     scale: Array
     origins: Array
-    # Rows x columns, sparse.
-    offsets: Table
+    # Of each gap: its row, its column, and what it adds to its row's distances.
+    gaps: tuple[Array, Array, Array]
     # Of each column.
     constant: Array
 
     def for_core(self, scored: Array) -> "_featsel.Points":
         space = self.least, self.scale
-        offsets = self.offsets @ np.ones(len(self.constant))
+        offsets = 1.0 * np.bincount(self.gaps[0], self.gaps[2], self.coordinates.shape[0])
         return matrix_parts(self.coordinates), space, offsets, scored.astype(np.uint32)
+
+    def without(self, column: int) -> "Points":
+        """With distances that do not see a column's values."""
+        return replace(self, scale=self.scale * (self.origins != column))
+
+    def differences(self, rows: Array, others: Array) -> Array:
+        """Each column's mean difference over pairs of rows."""
+        steps = abs(self.coordinates[rows].astype(np.float64) - self.coordinates[others])
+        shares = np.bincount(np.r_[rows, others], minlength=self.coordinates.shape[0]) / len(rows)
+        return self.scores((np.ravel(np.asarray(steps.mean(axis=0))), shares, 0))
 
     def scores(self, sums: "_featsel.Sums") -> Array:
         """Each column's differences, summed over a rule's weighted pairs."""
         of_coordinates, of_rows, constant = sums
         scores = np.bincount(self.origins, of_coordinates * self.scale, len(self.constant))
+        rows, columns, offsets = self.gaps
+        scores += np.bincount(columns, offsets * of_rows[rows], len(scores))
         # Hits and misses cancel, which leaves rounding that must not decide a tie.
-        return (scores + self.offsets.T @ of_rows + constant).round(13) + 0.0
+        return (scores + constant).round(13) + 0.0
 
 
 def points_of(data: Data) -> Points:
@@ -52,17 +64,17 @@ def points_of(data: Data) -> Points:
         if len(columns := np.flatnonzero(mask))
     ]
     blocks = [part.coordinates for _, part in parts]
-    if data.is_sparse or sum(block.shape[1] for block in blocks) > 6 * data.columns:
-        coordinates = canonical(sparse.hstack(list(map(sparse.csr_array, blocks)), "csr"), data.job)
-    else:
-        coordinates = for_core(np.hstack([*blocks[:-1], blocks[-1].toarray()]))
+    is_wide = sum(block.shape[1] for block in blocks) > 6 * data.columns
+    coordinates = join_columns(blocks, data.is_sparse or is_wide, data.job)
     places = np.concatenate([columns for columns, _ in parts]).argsort()
+    gaps = [(part.gaps[0], columns[part.gaps[1]], part.gaps[2]) for columns, part in parts]
+    rows, owners, offsets = zip(*gaps, strict=True)
     return Points(
         coordinates,
         np.concatenate([part.least for _, part in parts]),
         np.concatenate([part.scale for _, part in parts]),
         np.concatenate([columns[part.origins] for columns, part in parts]),
-        sparse.hstack([part.offsets for _, part in parts], "csc")[:, places],
+        (np.concatenate(rows), np.concatenate(owners), np.concatenate(offsets)),
         np.concatenate([part.constant for _, part in parts])[places],
     )
 
@@ -71,17 +83,10 @@ def _numeric(data: Data) -> Points:
     data = data.by_rows()
     X, extent, gaps = data.values, data.extent(allow_nan=True), (np.empty(0, int),) * 2
     if np.isnan(extent.mean).any():
-        X, middle = X.astype(np.float64), extent.least / 2 + extent.greatest / 2
-        if data.is_sparse:
-            at = np.flatnonzero(np.isnan(X.data))
-            gaps = X.indptr.searchsorted(at, "right") - 1, X.indices[at]
-            X.data[at] = middle[gaps[1]]
-        else:
-            gaps = np.isnan(X).nonzero()
-            X[gaps] = middle[gaps[1]]
+        X, gaps = data.filled(extent.least / 2 + extent.greatest / 2)
     spans = extent.greatest - extent.least
     varies = spans > 0
-    offsets = sparse.coo_array((0.5 * varies[gaps[1]], gaps), shape=X.shape)
+    offsets = (*gaps, 0.5 * varies[gaps[1]])
     scale = varies / np.maximum(spans, 1e-300)
     return Points(X, extent.least.copy(), scale, np.arange(data.columns), offsets, ~varies)
 
@@ -105,10 +110,8 @@ def _nominal(data: Data) -> Points:
     indicators = sparse.csr_array((ones, level_of, X.indptr), (data.rows, len(keys)))
     origins = np.r_[np.arange(data.columns), owners]
     scale = np.r_[np.ones(data.columns), np.where(codes > 0, 1, -chance[owners])] / 2
-    offsets = indicators @ sparse.csr_array(
-        ((codes == 0) * (1 - chance[owners]) / 2, owners, np.arange(len(keys) + 1)),
-        (len(keys), data.columns),
-    )
+    at = np.flatnonzero(np.isnan(X.data))
+    offsets = X.indptr.searchsorted(at, "right") - 1, X.indices[at], (1 - chance[X.indices[at]]) / 2
     coordinates = sparse.hstack([stored, indicators], "csr")
     return Points(
         coordinates, np.zeros(len(origins)), scale * varies[origins], origins, offsets, ~varies

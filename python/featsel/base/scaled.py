@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from featsel.base.containers import as_dense
 from featsel.base.data import Data
+from featsel.base.memory import batches
 from featsel.base.summary import summarize
 from featsel.base.target import one_group
 from featsel.base.types import Array, Table
@@ -52,9 +54,11 @@ class Scaled:
             shift = mean * (sizes == data.rows)
             X.data = (X.data - shift.repeat(sizes)) * scale.repeat(sizes)
             return cls(X, (mean - shift) * scale)
-        X = np.subtract(X.toarray() if data.is_sparse else X, mean, order="F")
-        X *= scale
-        return cls(X, np.zeros(data.columns))
+        X, Z = as_dense(X), np.empty(X.shape, order="F")
+        # In blocks that stay in cache.
+        for part in batches(data.columns, data.rows, 1 << 17):
+            Z[:, part] = (X[:, part] - mean[part]) * scale[part]
+        return cls(Z, np.zeros(data.columns))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -70,12 +74,11 @@ class Scaled:
 
     def dense(self) -> Array:
         """For a few columns."""
-        return _dense(self.values) - self.means
+        return as_dense(self.values) - self.means
 
     def blocks(self) -> list[slice]:
         """Ranges of columns that are few enough to make dense."""
-        width = 1 + (1 << 20) // self.shape[0]
-        return [slice(start, start + width) for start in range(0, self.shape[1], width)]
+        return batches(self.shape[1], self.shape[0])
 
     def times(self, weights: Array) -> Array:
         return self.values @ weights - self.means @ weights
@@ -96,7 +99,7 @@ class Scaled:
 
     def row_products(self, other: "Scaled | None" = None) -> Array:
         other = other or self
-        products = np.ascontiguousarray(_dense(self.values @ other.values.T))
+        products = np.ascontiguousarray(as_dense(self.values @ other.values.T))
         if self.means.any() or other.means.any():
             products -= self.times(other.means)[:, None]
             products -= other.values @ self.means
@@ -105,7 +108,7 @@ class Scaled:
     def column_products(self, weights: Array) -> Array:
         """With a weight for each row."""
         rooted, means = self.values * np.sqrt(weights)[:, None], self.means
-        products = np.ascontiguousarray(_dense(rooted.T @ rooted))
+        products = np.ascontiguousarray(as_dense(rooted.T @ rooted))
         if means.any():
             products -= np.outer(self.transposed_times(weights), means)
             products -= np.outer(means, self.values.T @ weights)
@@ -117,7 +120,3 @@ def standardized(data: Data, scale: bool = True) -> tuple[Scaled, Spread, Array]
     spread = spread_of(data)
     factors = spread.unit_variance(data.rows) if scale else 1.0 * ~spread.constant
     return Scaled.of(data, spread.mean, factors), spread, factors
-
-
-def _dense(matrix: Table) -> Array:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

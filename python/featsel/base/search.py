@@ -15,8 +15,6 @@ from featsel.base.types import Array
 class Search(Selector):
     """`_learn` passes `_plan` to its search, and the result to `_record`."""
 
-    # Whether the search ends by itself, so that `k` is only a cap.
-    _finds_own_size: ClassVar[bool] = False
     _ranks_all: ClassVar[bool] = False
     # Whether columns that the search had no use for make up a shortfall.
     _fills_up: ClassVar[bool] = True

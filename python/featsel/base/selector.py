@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsel.base.columns import COLUMNS, as_list, column_mask
+from featsel.base.columns import COLUMNS, as_list, categorical_parameter, column_mask
 from featsel.base.containers import as_container, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
@@ -55,11 +55,7 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     keep: Any = parameter(
         COLUMNS, "Columns that are always kept. They count towards `k`.", default=None
     )
-    categorical: Any = parameter(
-        COLUMNS,
-        "Nominal columns. A frame's string and category columns are nominal already.",
-        default=None,
-    )
+    categorical: Any = categorical_parameter()
     task: str | None = parameter(
         TASK,
         "What y is. None takes a y with fractions as numeric, and any other as classes.",
@@ -72,6 +68,8 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
     _takes_several_outputs: ClassVar[bool] = False
     # Whether a column's score depends on no other column.
     _is_marginal: ClassVar[bool] = False
+    # Whether the method ends by itself, so that `k` is only a cap.
+    _finds_own_size: ClassVar[bool] = False
 
     @abstractmethod
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
@@ -184,6 +182,14 @@ class Selector(SelectorMixin, Threaded, BaseEstimator):
         }
         title = f"{type(self).__name__} keeps {selected.sum():,} of {count:,} columns"
         return Report(title, {name: values.copy() for name, values in table.items()})
+
+    def _has_default_size(self) -> bool:
+        """Whether nothing but `DEFAULT_K` limits the columns."""
+        return not self._finds_own_size and not self._has_limit()
+
+    def _has_limit(self) -> bool:
+        limits = ("k", "min_score", "pvalue", "fdr")
+        return any(getattr(self, name, None) is not None for name in limits)
 
     def _setting(self, name: str) -> Any:
         """A parameter that a wrapper may leave to its selector."""

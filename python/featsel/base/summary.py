@@ -10,6 +10,7 @@ import numpy as np
 
 from featsel import _featsel
 from featsel.base.data import Data
+from featsel.base.memory import batches, require_memory
 from featsel.base.target import one_group, one_row
 from featsel.base.types import Array
 
@@ -97,8 +98,7 @@ class Summary:
 
     def _blocks(self) -> list[slice]:
         """Of columns, so that temporaries stay in cache."""
-        width = max(1024, min(8192, (1 << 15) // len(self.cells)))
-        return [slice(start, start + width) for start in range(0, len(self.origin), width)]
+        return batches(len(self.origin), min(max(len(self.cells), 4), 32), 1 << 15)
 
     def counts(self) -> Array:
         """Groups x columns. Without gaps, one column stands for all."""
@@ -158,8 +158,10 @@ def summarize(
 ) -> Summary:
     """One pass, which also refuses infinity. Without a grouping, all rows are one group."""
     grouping = grouping or one_group(np.ones(data.rows))
-    cells, origin, constant, finite = _featsel.summarize(data.job, data.matrix, grouping)
     groups = grouping[1] * len(grouping[2]) // data.rows
+    shape = f"{data.owner} on {groups:,} classes x {data.columns:,} columns"
+    require_memory(5 * groups * data.columns, shape, "fit it on some columns at a time")
+    cells, origin, constant, finite = _featsel.summarize(data.job, data.matrix, grouping)
     cells = cells.reshape(groups, data.columns, -1)
     summary = Summary(cells, origin, constant, one_row(grouping[2]))
     if not finite or (summary.has_gaps and not allow_nan):

@@ -10,8 +10,10 @@ from sklearn.utils import column_or_1d
 from featsel import _featsel
 from featsel.base.estimator import one_of
 from featsel.base.levels import as_floats, is_missing, number_levels
+from featsel.base.memory import require_memory
 from featsel.base.types import Array
 
+MOST_CLASSES = 100_000
 TASK = one_of("classification", "regression", None)
 
 
@@ -35,7 +37,7 @@ class Labels:
     @property
     def contrasts(self) -> list[int]:
         """The classes to set against the rest. Two classes make one contrast."""
-        return [1] if len(self.classes) == 2 else list(range(len(self.classes)))
+        return _contrasts(len(self.classes))
 
     @property
     def y(self) -> Array:
@@ -43,7 +45,7 @@ class Labels:
 
     def signs(self, contrasts: list[int] | None = None) -> Array:
         """Rows x contrasts: 1 in the class, and -1 in the rest."""
-        return np.where(self.class_of[:, None] == (contrasts or self.contrasts), 1.0, -1.0)
+        return _signs(self.class_of, contrasts or self.contrasts)
 
     def rows(self) -> Array:
         """Of each class. A weight of 2 is two rows."""
@@ -89,8 +91,18 @@ class Numbers:
 def class_targets(class_of: Array, classes: int) -> tuple[Array, Array]:
     """1 or -1 by row and machine, and weights of mean 1 that balance the classes."""
     weights = 1 / np.bincount(class_of)[class_of]
-    machines = [1] if classes == 2 else np.arange(classes)
-    return np.where(class_of[:, None] == machines, 1.0, -1.0), weights / weights.mean()
+    return _signs(class_of, _contrasts(classes)), weights / weights.mean()
+
+
+def _contrasts(classes: int) -> list[int]:
+    return [1] if classes == 2 else list(range(classes))
+
+
+def _signs(class_of: Array, contrasts: list[int]) -> Array:
+    # Every method that asks for them keeps a few more tables of their shape.
+    shape = f"setting {len(contrasts):,} classes against the rest on {len(class_of):,} rows"
+    require_memory(4 * len(class_of) * len(contrasts), shape, "use a filter such as FTest")
+    return np.where(class_of[:, None] == contrasts, 1.0, -1.0)
 
 
 def one_group(weights: Array) -> "_featsel.Grouping":
@@ -191,6 +203,11 @@ def read_batch(
                 "be classes or a quantity: set task='classification' or, if the method takes a "
                 "numeric y, task='regression'"
             )
+    if len(labels.classes) > MOST_CLASSES:
+        raise ValueError(
+            f"y has {len(labels.classes):,} classes, and the limit is {MOST_CLASSES:,}; if it is a "
+            "quantity, set task='regression'"
+        )
     return labels
 
 

@@ -9,9 +9,9 @@ from scipy import optimize
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
 
-from featsel.base.columns import COLUMNS
+from featsel.base.blas import blas_threads_for
+from featsel.base.columns import categorical_parameter
 from featsel.base.containers import as_container, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.estimator import (
@@ -75,11 +75,7 @@ class AutoChain(Decider, SelectorMixin, Learner):
         default=10,
     )
     cv: int = parameter(whole(2), "The number of stratified folds.", default=5)
-    categorical: Any = parameter(
-        COLUMNS,
-        "Nominal columns. A frame's string and category columns are nominal already.",
-        default=None,
-    )
+    categorical: Any = categorical_parameter()
     random_state: Any = random_state_parameter(0)
 
     def fit(self, X: Table, y: Any) -> Self:
@@ -91,8 +87,7 @@ class AutoChain(Decider, SelectorMixin, Learner):
                 raise ValueError("AutoChain needs two classes of two rows or more to hold any out")
             data, rng = encoding.apply(X, data), check_random_state(self.random_state)
             tournament = Tournament(data, labels, self.cv, rng, start + SEARCH_SHARE * budget)
-            # The solves are small, and BLAS threads that wait for the next would hinder the core's.
-            with threadpool_limits(1, "blas"):
+            with blas_threads_for(0):
                 trials = tournament.run()
             bar = trials[0].loss + 2 * tournament.error(trials[0].loss)
             chosen = [trial for trial in trials[: self.n_members] if trial.loss <= bar]

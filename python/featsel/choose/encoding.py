@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from featsel.base.columns import column_label
-from featsel.base.containers import as_container, canonical, for_core, take_columns
+from featsel.base.containers import as_container, as_dense, join_columns, take_columns
 from featsel.base.data import Data, read_data
 from featsel.base.levels import number_levels
 from featsel.base.summary import summarize
@@ -48,23 +48,13 @@ class Encoding:
         return self.apply(X, data)
 
     def apply(self, X: Table, data: Data) -> Data:
-        if np.isnan(data.extent(allow_nan=True).mean).any():
-            filled = data.by_rows().values.astype(np.float64)
-            if data.is_sparse:
-                filled.data = np.where(
-                    np.isnan(filled.data), self.means[filled.indices], filled.data
-                )
-            else:
-                np.copyto(filled, self.means, where=np.isnan(filled))
-        else:
-            filled = data.by_rows().values
+        has_gaps = np.isnan(data.extent(allow_nan=True).mean).any()
+        filled = data.filled(self.means)[0] if has_gaps else data.by_rows().values
         if self.nominal.any():
             pairs = zip(_nominal_values(X, data), self.levels, strict=True)
             parts = [filled[:, np.flatnonzero(~self.nominal)], *starmap(_indicators, pairs)]
-            if data.is_sparse or len(self.origins) > 200 + 6 * data.columns:
-                filled = canonical(sparse.hstack([*map(sparse.csr_array, parts)], "csr"), data.job)
-            else:
-                filled = for_core(np.hstack([parts[0], *(part.toarray() for part in parts[1:])]))
+            is_wide = len(self.origins) > 200 + 6 * data.columns
+            filled = join_columns(parts, data.is_sparse or is_wide, data.job)
         return replace(data, values=filled, names=None, nominal=np.zeros(filled.shape[1], bool))
 
 
@@ -82,4 +72,4 @@ def _nominal_values(X: Table, data: Data) -> Iterator[Array]:
     """As the user gave them. Their numbers in `data` differ from one table to the next."""
     for column in np.flatnonzero(data.nominal):
         values = take_columns(as_container(X), np.array([column]), data.job)
-        yield np.asarray(values.toarray() if sparse.issparse(values) else values).ravel()
+        yield np.asarray(as_dense(values)).ravel()

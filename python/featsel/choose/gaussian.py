@@ -17,7 +17,7 @@ from featsel.base.data import Data
 from featsel.base.kernels import LINEAR
 from featsel.base.scaled import spread_of
 from featsel.base.types import Array
-from featsel.models.svc import expansion, kernel_space
+from featsel.models.expansion import expansion, kernel_space
 from featsel.preprocessing.scaling import Normalize
 
 SCALINGS = ("standard", "range", "unit rows", "unit rows of roots")

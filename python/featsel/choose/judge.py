@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from featsel.base.blas import blas_threads_for
 from featsel.base.data import Data, read_data
 from featsel.base.folds import even_sample
 from featsel.base.learner import Decider, as_decisions, probabilities
@@ -28,7 +29,8 @@ class Judge(BaseEstimator):
         data = read_data(X, job, "SelectCV", categorical=self.nominal, takes_nominal=True)
         self.encoding_ = Encoding.learn(X, data)
         self.basis_: Data = self.encoding_.apply(X, data).take_rows(rows)
-        self.machine_ = gaussian.train(self.basis_, targets, weights, "standard", GAMMA, RIDGE)
+        with blas_threads_for(len(rows) ** 3 / 3):
+            self.machine_ = gaussian.train(self.basis_, targets, weights, "standard", GAMMA, RIDGE)
         return self
 
     def _outputs(self, X: Table) -> Array:

@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_random_state
 
 from featsel.base.columns import column_mask
-from featsel.base.containers import canonical
+from featsel.base.containers import join_columns
 from featsel.base.data import Data
 from featsel.base.estimator import estimator, optional, parameter, random_state_parameter, whole
 from featsel.base.ordering import TIE
@@ -76,7 +75,8 @@ class Probe(Wrapping, Tested):
     def _learn(self, data: Data, target: Any, X: Table = None) -> tuple[Array, Array]:
         inner = self._inner(target)
         _require_rule(inner)
-        scores, allowed = inner.fit(X, target.y).scores_.copy(), _own_cut(inner)
+        scores = inner.fit(X, target.y).scores_.copy()
+        allowed = inner.get_support() if inner._has_limit() else None
         constant = np.isin(np.arange(data.columns), inner._constant)
         varied = np.delete(np.arange(data.columns), np.r_[inner._constant, data.identifiers])
         count = int(self.n_probes or self._rounds(inner, len(varied)) * len(varied)) * bool(
@@ -183,16 +183,11 @@ def _require_rule(inner: Any) -> None:
             f"Probe cannot tell how {name} would treat a probe; give it one of featsel's plain "
             "selectors, such as FTest, or use Stability"
         )
-    if isinstance(inner, Search) and inner._finds_own_size:
+    if inner._finds_own_size:
         raise ValueError(
             f"{name} finds its own size and ranks no other column, so probes give it no "
             "p-values; use it alone, or in Stability"
         )
-
-
-def _own_cut(fitted: Any) -> Array | None:
-    limits = [getattr(fitted, name, None) for name in ("k", "min_score", "pvalue", "fdr")]
-    return None if all(limit is None for limit in limits) else fitted.get_support()
 
 
 def _shuffled(target: Any, rows: Array) -> Any:
@@ -203,11 +198,7 @@ def _shuffled(target: Any, rows: Array) -> Any:
 
 def _beside(source: Data, rows: Array, data: Data) -> Data:
     """The probes come first, so that they win ties."""
-    if data.is_sparse:
-        parts = [source.values.tocsr()[rows], data.values.tocsr()]
-        values = canonical(sparse.hstack(parts, "csr"), data.job)
-    else:
-        values = np.hstack([source.values[rows], data.values])
+    values = join_columns([source.by_rows().values[rows], data.values], data.is_sparse, data.job)
     return replace(data, values=values, names=None, nominal=np.r_[source.nominal, data.nominal])
 
 

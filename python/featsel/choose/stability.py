@@ -1,5 +1,6 @@
 """Selection by how often a column is chosen."""
 
+import math
 from collections.abc import Hashable
 from typing import Any, Self
 
@@ -7,10 +8,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
+from featsel.base.columns import column_mask
 from featsel.base.containers import as_container
 from featsel.base.data import Data
 from featsel.base.estimator import (
-    Rule,
+    FRACTION,
     estimator,
     optional,
     parameter,
@@ -20,6 +22,7 @@ from featsel.base.estimator import (
 )
 from featsel.base.folds import places_in_class, read_groups, take_rows
 from featsel.base.ordering import TIE
+from featsel.base.selector import DEFAULT_K, Selector
 from featsel.base.target import Labels
 from featsel.base.types import Array, Table
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
@@ -32,7 +35,8 @@ DEFAULT_THRESHOLD = 0.6
 class Stability(Wrapping):
     """Keeps the columns that a selector chooses in most subsamples (Meinshausen & Bühlmann, 2010).
 
-    The selector may be any with `get_support`, and keeps its own `k` and limits.
+    The selector may be any with `get_support`, and keeps its own `k` and limits. One of ours
+    that has none chooses 10 columns or, of a narrow table, the paper's sqrt(0.8 * columns).
 
     Attributes
     ----------
@@ -58,7 +62,7 @@ class Stability(Wrapping):
     )
     n_subsamples: int = parameter(whole(2), "How many times the selector is fitted.", default=100)
     fraction: float = parameter(
-        Rule("a float between 0 and 1", lambda value: real().accepts(value) and 0 < value < 1),
+        FRACTION,
         "The share of each class, or of the groups, in a subsample. It is rounded up.",
         default=0.5,
     )
@@ -73,8 +77,18 @@ class Stability(Wrapping):
     ) -> tuple[Array, Array]:
         constant, rng = constant_columns(data), check_random_state(self.random_state)
         groups = None if groups is None else read_groups(groups, data.rows)
-        problem = self._inner(target), as_container(X), target.y
-        tasks = [(*problem, self._draw(target, groups, rng)) for _ in range(self.n_subsamples)]
+        first = others = self._inner(target), as_container(X)
+        if isinstance(inner := first[0], Selector):
+            kept = column_mask(inner.keep, "keep", data.columns, data.names)
+            if inner._has_default_size():
+                # Ten of a few columns would take the noise every time.
+                share = math.ceil(math.sqrt(0.8 * np.count_nonzero(~constant & ~kept)))
+                inner.set_params(k=min(DEFAULT_K, share + int(kept.sum())))
+            # X is converted once. The first fit has it as it came, so that errors name its columns.
+            plain = {"keep": np.flatnonzero(kept), "categorical": np.flatnonzero(data.nominal)}
+            others = clone(inner).set_params(**plain), data.by_rows().values
+        problems = [first] + [others] * (self.n_subsamples - 1)
+        tasks = [(*problem, target.y, self._draw(target, groups, rng)) for problem in problems]
         choices = run_each(data.job, "subsample", _choice, tasks)
         self._merits = np.bincount(np.concatenate(choices), minlength=data.columns) / len(tasks)
         self.stability_ = stability_of(self._merits, len(tasks))

@@ -41,6 +41,7 @@ class Wrapping(MetaEstimatorMixin, Ranker):
 
     # The inner selector refuses what it cannot take.
     _takes_nominal = _takes_numeric_target = True
+    _finds_own_size = True
 
     @property
     def _takes_nan(self) -> bool:  # type: ignore[override]

@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
 
+import polars as pl
+
 from featsel import Report, SelectCV, plot
 from featsel.base.files import staged
 from featsel.base.selector import Selector
@@ -64,13 +66,7 @@ def _write_report(report: Report, path: Path) -> None:
         return
     order = report["rank"].argsort()
     columns = {name: report[name][order].tolist() for name in report.columns}
-    # A spreadsheet would run a name such as =1+1.
-    columns["name"] = [
-        f"'{name}"
-        if name.lstrip().startswith(tuple("=+-@")) or name.startswith(("\t", "\r"))
-        else name
-        for name in columns["name"]
-    ]
+    columns["name"] = writers.as_plain_text(pl.Series(columns["name"])).to_list()
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         writer.writerow(columns)

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from featsel import _featsel
 from featsel.base.binning import naming_columns
-from featsel.base.containers import matrix_parts
+from featsel.base.containers import as_dense, matrix_parts, with_stored
 from featsel.base.data import Data
+from featsel.base.memory import batches
 from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 from featsel.dask.grid import Grid, persisted, task, tree
@@ -36,15 +37,14 @@ class Block:
         if 5 * filled < np.prod(codes.shape):
             self.codes = sparse.csc_array(codes).sorted_indices()
         else:
-            self.codes = codes.toarray("F") if sparse.issparse(codes) else np.asfortranarray(codes)
+            self.codes = np.asfortranarray(as_dense(codes))
 
     def __sizeof__(self) -> int:
         """So that Dask knows when to spill."""
         return 5 * self.codes.nnz if sparse.issparse(self.codes) else self.codes.nbytes
 
     def column(self, at: int) -> Array:
-        values = self.codes[:, [at]]
-        return (values.toarray() if sparse.issparse(values) else values).ravel()
+        return as_dense(self.codes[:, [at]]).ravel()
 
     def tables(
         self, rows: "_featsel.Grouping", partner: Array | None, columns: slice = slice(None)
@@ -59,10 +59,8 @@ class Block:
 
     def entropies(self, rows: "_featsel.Grouping", partner: Array | None) -> Array:
         """For a shard, whose tables are whole."""
-        width = 1 + CELLS // (
-            self.levels * rows[1] * (1 if partner is None else int(partner.max()) + 1)
-        )
-        parts = (slice(at, at + width) for at in range(0, self.codes.shape[1], width))
+        cells = self.levels * rows[1] * (1 if partner is None else int(partner.max()) + 1)
+        parts = batches(self.codes.shape[1], cells, CELLS)
         return np.hstack([entropies_of(self.tables(rows, partner, part)) for part in parts])
 
 
@@ -141,10 +139,7 @@ def _bin_block(data: Data, found: tuple[Array, Array, Array]) -> Block:
     origins = _featsel.apply_cuts(data.job, matrix_parts(origins[None]), cuts, origins)
     levels, X = int(np.diff(cuts[1]).max()) + 2, data.values
     codes = _featsel.apply_cuts(data.job, data.matrix, cuts, origins)
-    codes = np.where(codes < 0, codes + levels, codes).astype(np.uint8)
+    codes = with_stored(X, np.where(codes < 0, codes + levels, codes).astype(np.uint8))
     if data.is_sparse:
-        codes = type(X)((codes, X.indices.copy(), X.indptr.copy()), X.shape)
         codes.eliminate_zeros()
-    else:
-        codes = codes.reshape(X.shape, order="C" if X.flags.c_contiguous else "F")
     return Block(codes, levels, data.job.threads)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from dask.delayed import Delayed
 
+from featsel._featsel import EXPLAINED, SPENT
 from featsel.base.data import Data
 from featsel.base.scaled import Scaled, spread_of
 from featsel.base.threads import Job
@@ -14,9 +15,6 @@ from featsel.base.types import Array
 from featsel.dask.grid import Grid, computed, persisted, shared, task
 from featsel.dask.search import drive
 from featsel.selectors.gram_schmidt import GramSchmidt, outputs_of
-
-# As in the core: what is left of a spent column, and of y once it is explained.
-SPENT, EXPLAINED = 1e-10, 1e-13
 
 
 class Remainder(NamedTuple):

@@ -22,9 +22,9 @@ def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Ar
         binning_of(selector.bins),
     )
     # A sketch holds some of the values, with whole weights that add up exactly.
-    is_whole = not (weights % 1).any() and weights.sum() < 1e15
+    is_whole = _featsel.are_repeats(weights)
     can_sketch = is_whole and selector.bins not in ("mdl", None) and not grid.header.nominal.any()
-    if not (can_sketch and grid.is_tall(((binning[1] or 10) + 1) ** 2 * classes)):
+    if not (can_sketch and grid.is_tall(((binning[1] or _featsel.USUAL_BINS) + 1) ** 2 * classes)):
         grid = grid.in_shards()
     rows = [shared((class_of[band], classes, weights[band])) for band in grid.bands]
     if len(rows) == 1:

@@ -8,8 +8,9 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.utils import gen_batches
 
+from featsel.base.containers import as_dense
+from featsel.base.memory import batches
 from featsel.datasets.readers.source import Dataset, suffix_of
 
 Writer = Callable[[Dataset, IO[bytes]], None]
@@ -21,11 +22,17 @@ def write(data: Dataset, path: Path) -> None:
         WRITERS[suffix_of(path)](data, file)  # type: ignore[arg-type]
 
 
+def as_plain_text(texts: pl.Series) -> pl.Series:
+    """With an apostrophe before each text that a spreadsheet would run, such as =1+1."""
+    texts = texts.cast(pl.String)
+    runs = texts.str.contains(r"^\s*[=+\-@].|^[\t\r]") & texts.cast(float, strict=False).is_null()
+    return ("'" + texts).zip_with(runs.fill_null(False), texts).alias(texts.name)
+
+
 def _frame(data: Dataset, rows: slice) -> pl.DataFrame:
     part, y = data.X[rows], np.asarray(data.y)[rows]
     if not isinstance(part, pl.DataFrame):
-        values = part.toarray() if sparse.issparse(part) else part
-        part = pl.DataFrame(values, list(data.names), orient="row", nan_to_null=True)
+        part = pl.DataFrame(as_dense(part), list(data.names), orient="row", nan_to_null=True)
     name = data.target or "target"
     while name in data.names:
         name += "_"
@@ -35,14 +42,18 @@ def _frame(data: Dataset, rows: slice) -> pl.DataFrame:
 
 def _delimited(separator: str) -> Writer:
     def write(data: Dataset, file: IO[bytes]) -> None:
-        for rows in gen_batches(data.X.shape[0], 1 + (1 << 22) // (1 + len(data.names))):
-            # Whole numbers go without a point.
-            frame = _frame(data, rows).with_columns(
-                pl.selectors.float().cast(pl.String).str.strip_suffix(".0")
+        for rows in batches(data.X.shape[0], 1 + len(data.names), 1 << 22):
+            frame = _frame(data, rows)
+            if rows.start == 0:
+                header = as_plain_text(pl.Series(frame.columns)).to_frame().transpose()
+                file.write(header.write_csv(separator=separator, include_header=False).encode())
+            texts = frame.select(pl.selectors.string(include_categorical=True))
+            frame = frame.with_columns(
+                *map(as_plain_text, texts),
+                # Whole numbers go without a point.
+                pl.selectors.float().cast(pl.String).str.strip_suffix(".0"),
             )
-            file.write(
-                frame.write_csv(separator=separator, include_header=rows.start == 0).encode()
-            )
+            file.write(frame.write_csv(separator=separator, include_header=False).encode())
 
     return write
 

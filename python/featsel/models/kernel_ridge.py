@@ -19,7 +19,7 @@ from featsel.base.kernels import require_kernel_memory
 from featsel.base.learner import Decider, Learner
 from featsel.base.target import read_labels
 from featsel.base.types import Array, Table
-from featsel.models.svc import clop_kernel, expansion, kernel_space
+from featsel.models.expansion import clop_kernel, expansion, kernel_space
 
 
 @estimator("featsel.models")
@@ -27,8 +27,8 @@ class KernelRidgeClassifier(Decider, Learner):
     """Kernel ridge regression on the labels as -1 and 1 (Guyon, 2005).
 
     The kernel is `KernelSVC`'s, on X as it is given, so put `Standardize` or `Normalize` first.
-    There is no intercept but what `coef0`
-    supplies. With more than two classes, each is set against the rest.
+    There is no intercept but what `coef0` supplies. With more than two classes, each is set
+    against the rest.
 
     Attributes
     ----------

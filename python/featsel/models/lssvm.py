@@ -4,11 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import optimize
-from sklearn.utils import gen_batches
 
 from featsel.base.estimator import FLAG, POSITIVE, estimator, optional, parameter
 from featsel.base.kernels import Kernelized, kernel_values, require_kernel_memory, scale_parameter
 from featsel.base.learner import Learner, LogOdds
+from featsel.base.memory import batches
 from featsel.base.scaled import Scaled, standardized
 from featsel.base.target import read_labels
 from featsel.base.types import Array, Table
@@ -110,7 +110,7 @@ class LSSVM(LogOdds, Kernelized, Learner):
         data.require_finite()
         basis, parts = Scaled(**self._basis), []
         basis_norms, (coef0, degree, _) = basis.row_squares(), self._kernel
-        for rows in gen_batches(data.rows, 1 + (1 << 22) // len(basis_norms)):
+        for rows in batches(data.rows, len(basis_norms), 1 << 22):
             Z = Scaled.of(data.take_rows(rows), *self._scaling)
             norms = Z.row_squares()
             kernels = kernel_values(self._kernel, Z.row_products(basis), (norms, basis_norms))

@@ -4,11 +4,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import optimize, special
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import check_random_state
 
+from featsel.base.blas import blas_threads_for
 from featsel.base.estimator import estimator, parameter, random_state_parameter, whole
-from featsel.base.kernels import require_memory, scale_parameter
+from featsel.base.kernels import scale_parameter
 from featsel.base.learner import Learner, LogOdds
+from featsel.base.memory import batches, require_memory
 from featsel.base.scaled import Scaled, standardized
 from featsel.base.target import read_labels
 from featsel.base.types import Array, Table
@@ -64,9 +66,9 @@ class BayesianMLP(LogOdds, Learner):
         networks = []
         for signs in labels.signs().T:
             starts = random.normal(0, fan_in**-0.5, (self.n_init, count))
-            networks.append(
-                max((_train(inputs, signs, start) for start in starts), key=lambda p: p[0])
-            )
+            with blas_threads_for(data.rows * count):
+                tries = [_train(inputs, signs, start) for start in starts]
+            networks.append(max(tries, key=lambda posterior: posterior.log_evidence))
         self.log_evidence_, self.alpha_, *posteriors = map(np.array, zip(*networks, strict=True))
         self.classes_, self._posteriors = labels.classes, posteriors
         self._scaling = spread.mean, factors
@@ -77,7 +79,7 @@ class BayesianMLP(LogOdds, Learner):
         data = self._new_data(X, self._job()).by_rows()
         data.require_finite()
         networks, parts = list(zip(self.alpha_, *self._posteriors, strict=True)), []
-        for rows in gen_batches(data.rows, 1 + (1 << 22) // self._posteriors[0].shape[1]):
+        for rows in batches(data.rows, self._posteriors[0].shape[1], 1 << 22):
             inputs = _with_ones(Scaled.of(data.take_rows(rows), *self._scaling).dense())
             parts.append(np.column_stack([_moderated(inputs, *network) for network in networks]))
         return np.concatenate(parts)
@@ -118,14 +120,17 @@ def _train(inputs: Array, signs: Array, weights: Array) -> Posterior:
         )
         weights, (outputs, jacobian) = found.x, _jacobian(inputs, found.x)
         rooted = jacobian * np.sqrt(special.expit(outputs) * special.expit(-outputs))[:, None]
-        _, roots, axes = np.linalg.svd(rooted, full_matrices=False)
-        for _ in range(2 if left else 0):
-            determined = np.sum(roots**2 / (roots**2 + alpha))
-            # Weights near zero would send it to infinity.
-            alpha = float(np.clip(determined / (weights @ weights + 1e-300), 1e-4, 1e4))
-    return Posterior(
-        -found.fun - np.log1p(roots**2 / alpha).sum() / 2, alpha, weights, roots**2, axes
-    )
+        if left:
+            # Far quicker than the singular values, and exact enough beside the least alpha.
+            gram = rooted @ rooted.T if len(rooted) < len(weights) else rooted.T @ rooted
+            curvatures = np.linalg.eigvalsh(gram).clip(0)
+            for _ in range(2):
+                determined = np.sum(curvatures / (curvatures + alpha))
+                # Weights near zero would send it to infinity.
+                alpha = float(np.clip(determined / (weights @ weights + 1e-300), 1e-4, 1e4))
+    _, roots, axes = np.linalg.svd(rooted, full_matrices=False)
+    log_evidence = -found.fun - np.log1p(roots**2 / alpha).sum() / 2
+    return Posterior(log_evidence, alpha, weights, roots**2, axes)
 
 
 def _moderated(

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import linalg, optimize
 
+from featsel.base.containers import as_dense
 from featsel.base.kernels import solve_ridged
 from featsel.base.types import Array, Table
 
@@ -36,8 +37,7 @@ Ridge = Callable[[Array, Array, float], Point]
 def ridge_in_columns(X: Table) -> Ridge:
     def fit(active: Array, signs: Array, shrinkage: float) -> Point:
         rows, targets = X[active], signs[active]
-        gram, centre = rows.T @ rows, np.asarray(rows.mean(axis=0)).ravel()
-        gram = gram.toarray() if sparse.issparse(gram) else gram  # Columns x columns, and few.
+        gram, centre = as_dense(rows.T @ rows), np.asarray(rows.mean(axis=0)).ravel()
         gram -= len(targets) * np.outer(centre, centre)
         weights = solve_ridged(gram, shrinkage, rows.T @ (targets - targets.mean()))
         intercept = targets.mean() - centre @ weights

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import optimize
 
+from featsel.base.blas import blas_threads_for
 from featsel.base.data import Data
 from featsel.base.estimator import estimator, parameter, whole
 from featsel.base.kernels import (
@@ -17,8 +18,8 @@ from featsel.base.learner import Decider, Learner
 from featsel.base.scaled import Scaled, standardized
 from featsel.base.target import Labels, read_labels
 from featsel.base.types import Array, Table
-from featsel.models.dual import Duals
-from featsel.models.svc import expansion
+from featsel.models.dual import Duals, warn_unconverged
+from featsel.models.expansion import expansion
 
 GAUSSIAN = (0.0, 0, 1.0)
 
@@ -78,8 +79,13 @@ class LearnsWidths:
             optimize.Bounds(start - 10, start + 10),
             {"maxiter": self.max_iter, "gtol": 1e-8},
         )
-        found = optimize.minimize(bound, start, jac=True, bounds=limits, options=options)
+        with blas_threads_for(2 * data.rows**2 * data.columns):
+            found = optimize.minimize(bound, start, jac=True, bounds=limits, options=options)
+        # Only the last solution is kept.
+        bound.duals.converged = True
         value, C, duals = np.exp(bound(found.x)[0]), np.exp(found.x[0]), bound.duals.values
+        if not bound.duals.converged:
+            warn_unconverged(data.owner, "lower max_iter, or leave scale=True")
         told = signs.T - duals / C - duals @ bound.kernel
         gammas = np.zeros(data.columns)
         gammas[varied] = np.exp(found.x[1 : 1 + len(varied)])

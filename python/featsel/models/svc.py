@@ -1,20 +1,21 @@
 """CLOP's support vector classifier."""
 
-import warnings
 from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from featsel import _featsel
-from featsel.base.containers import for_core, matrix_parts
+from featsel.base.blas import blas_threads_for
 from featsel.base.data import Data
 from featsel.base.estimator import POSITIVE, estimator, optional, parameter, real, whole
 from featsel.base.kernels import LINEAR
 from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs
+from featsel.base.memory import memory_limit
 from featsel.base.target import Labels, read_labels
 from featsel.base.types import Array, Table
+from featsel.models.dual import warn_unconverged
+from featsel.models.expansion import clop_kernel, expansion, kernel_space
 from featsel.models.newton import newton, ridge_in_columns, ridge_in_rows
 
 CACHE_BYTES = 1 << 30
@@ -94,12 +95,8 @@ class KernelSVC(Decider, Learner):
             machines, weights = found or (self._train(data, labels, signs, shift, kernel), None)
         coefficients, intercepts, steps, converged = map(np.array, zip(*machines, strict=True))
         if not converged.all():
-            warnings.warn(
-                f"KernelSVC did not converge in {steps.max():,} steps. Scale the data with "
-                "Standardize or Normalize, or raise shrinkage or max_iter",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
+            advice = "scale the data with Standardize or Normalize, or raise shrinkage or max_iter"
+            warn_unconverged(data.owner, advice)
         for stale in ("coef_", "support_vectors_"):
             self.__dict__.pop(stale, None)
         self.classes_, self.n_iter_ = labels.classes, int(steps.max())
@@ -135,7 +132,9 @@ class KernelSVC(Decider, Learner):
         X = data.values.astype(np.float64) if data.is_sparse else data.values - shift
         machines, weights = [], []
         for own in signs:
-            if not (found := newton(ridge_in_columns(X), own, self.shrinkage, self.tol)):
+            with blas_threads_for(data.rows * data.columns**2):
+                found = newton(ridge_in_columns(X), own, self.shrinkage, self.tol)
+            if not found:
                 return None
             point, steps = found
             coefficients = own * np.maximum(1 - own * point.outputs, 0) / self.shrinkage
@@ -152,8 +151,9 @@ class KernelSVC(Decider, Learner):
         # The first cap takes about as long as Newton's method would.
         cap = 1000 + data.rows**2 // 40 + 30 * data.rows if rescue else 10**6 + 1000 * data.rows
         stopping = float(self.tol), int(self.max_iter or cap)
+        room = min(CACHE_BYTES, memory_limit() // 4)
         solutions = _featsel.train_svm(
-            *problem, labels.class_of, labels.contrasts, self.shrinkage, stopping, CACHE_BYTES
+            *problem, labels.class_of, labels.contrasts, self.shrinkage, stopping, room
         )
         machines = [Machine(*solution) for solution in solutions]
         matrix = cache(lambda: _featsel.kernel_matrix(*problem).reshape(data.rows, -1))
@@ -174,33 +174,3 @@ class KernelSVC(Decider, Learner):
         # The solver's intercept is for shifted rows. Each support vector tells the true one.
         told = signs - self.shrinkage * duals - (vectors @ self.coef_.T).T
         self.intercept_ = np.average(told, axis=1, weights=duals != 0)
-
-
-def clop_kernel(model: Any) -> "_featsel.Kernel":
-    if model.degree == 0 and model.gamma == 0:
-        raise ValueError("degree=0 with gamma=0 makes the kernel a constant; set one")
-    return float(model.coef0), int(model.degree), float(model.gamma)
-
-
-def kernel_space(shift: Array, scale: Array | None = None) -> "_featsel.Space":
-    return np.ascontiguousarray(shift), np.ones(len(shift)) if scale is None else scale
-
-
-def expansion(
-    data: Data,
-    kernel: "_featsel.Kernel",
-    shift: Array,
-    basis: Table,
-    duals: Array,
-    intercepts: Array | float,
-    scale: Array | None = None,
-) -> Array:
-    """The decisions of machines that sum a kernel over the rows of `basis`."""
-    data = data.by_rows()
-    data.require_finite()
-    rows = matrix_parts(for_core(basis) if isinstance(basis, np.ndarray) else basis)
-    space = kernel_space(shift, scale)
-    sums = _featsel.kernel_expansion(data.job, data.matrix, space, kernel, rows, duals.ravel())
-    if not np.isfinite(sums).all():
-        raise ValueError("the kernel overflows: X is far larger than the training data")
-    return as_decisions(sums.reshape(data.rows, -1) + intercepts)

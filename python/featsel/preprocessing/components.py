@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from featsel.base.estimator import estimator, optional, parameter, whole
-from featsel.base.kernels import require_memory
 from featsel.base.learner import Learner, linear_outputs
+from featsel.base.memory import require_memory
 from featsel.base.scaled import spread_of
 from featsel.base.types import Array, Table
 

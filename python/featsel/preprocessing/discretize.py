@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from featsel import _featsel
 from featsel.base.binning import binning_of, bins_parameter, classes_of, naming_columns
-from featsel.base.containers import in_format_of, matrix_parts
+from featsel.base.containers import in_format_of, matrix_parts, with_stored
 from featsel.base.estimator import estimator, parameter
 from featsel.base.learner import Learner
 from featsel.base.summary import summarize
@@ -63,10 +63,9 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
             data = self._new_data(X, job)
             zeros = self._bins_of_zero(self._origins) * data.is_sparse
             codes = _featsel.apply_cuts(job, data.matrix, self._cuts, self._origins + zeros)
-        values = data.values
+        out = with_stored(data.values, codes)
         if not data.is_sparse:
-            return codes.reshape(values.shape, order="C" if values.flags.c_contiguous else "F")
-        out = type(values)((codes, values.indices.copy(), values.indptr.copy()), values.shape)
+            return out
         out.eliminate_zeros()
         if zeros.any():  # These columns were more than half full in training.
             out += sparse.csr_array(np.ones((data.rows, 1), np.int16)) @ sparse.csr_array([zeros])

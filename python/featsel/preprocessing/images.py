@@ -7,9 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import gen_batches
 
-from featsel.base.containers import in_format_of
+from featsel.base.containers import as_dense, in_format_of
 from featsel.base.estimator import (
     POSITIVE,
     Rule,
@@ -21,6 +20,7 @@ from featsel.base.estimator import (
     whole,
 )
 from featsel.base.learner import Learner
+from featsel.base.memory import batches
 from featsel.base.types import Array, Table
 
 
@@ -117,13 +117,22 @@ class Convolve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         return self
 
     def transform(self, X: Table) -> Table:
-        from scipy import ndimage
-
         data, parts = self._new_data(X, self._job()).by_rows(), []
         data.require_finite()
-        for rows in gen_batches(data.rows, 1 + (1 << 20) // data.columns):
-            part = data.values[rows].toarray() if data.is_sparse else data.values[rows]
-            images = part.astype(np.float64).reshape(-1, *self._shape)
-            part = ndimage.convolve(images, self._kernel[None], mode="constant").reshape(part.shape)
+        for rows in batches(data.rows, data.columns):
+            images = as_dense(data.values[rows]).astype(np.float64).reshape(-1, *self._shape)
+            part = _convolve(images, self._kernel).reshape(-1, data.columns)
             parts.append(type(data.values)(part) if data.is_sparse else part)
         return in_format_of(X, sparse.vstack(parts)) if data.is_sparse else np.vstack(parts)
+
+
+def _convolve(images: Array, kernel: Array) -> Array:
+    """A kernel that is a column times a row, as both of ours are, takes a pass for each."""
+    from scipy import ndimage
+
+    row, column = np.unravel_index(np.abs(kernel).argmax(), kernel.shape)
+    down, across = kernel[:, column] / (kernel[row, column] or 1), kernel[row]
+    if not np.allclose(np.outer(down, across), kernel, rtol=1e-14, atol=0):
+        return ndimage.convolve(images, kernel[None], mode="constant")
+    images = ndimage.convolve1d(images, down, 1, mode="constant")
+    return ndimage.convolve1d(images, across, 2, mode="constant")

@@ -95,12 +95,11 @@ class ShiftScale(Affine):
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:
             data = self._training_data(X, job)
-            data.extent(allow_nan=True)
-        zero = 0 if len(data.stored) < data.rows * data.columns else np.nan
-        least, greatest = (
-            np.nan_to_num(end.reduce(data.stored, dtype=np.float64, initial=zero))
-            for end in (np.fmin, np.fmax)
-        )
+            extent = data.extent(allow_nan=True)
+        # A column of gaps alone has no values, and must not count as zeros.
+        is_empty = (extent.nonzeros == data.rows) & (extent.least == 0)
+        ends = np.r_[extent.least[~is_empty], extent.greatest[~is_empty]]
+        least, greatest = (ends.min(), ends.max()) if len(ends) else (0, 0)
         self.offset_ = float(least if self.offset is None else self.offset)
         self.factor_ = float(self.factor or abs(greatest - self.offset_) or 1)
         self._record_columns(X)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from featsel.base.containers import in_format_of
+from featsel.base.containers import in_format_of, with_stored
 from featsel.base.data import Data
 from featsel.base.estimator import FLAG, estimator, parameter
 from featsel.base.learner import Learner
@@ -132,8 +132,7 @@ def rescale(data: Data, shift: Array | None, scale: Array) -> Table:
     dtype = np.dtype(np.float32 if X.dtype == np.float32 else np.float64)
     if data.is_sparse and shift is None:
         divisors = scale[X.indices] if X.format == "csr" else scale.repeat(np.diff(X.indptr))
-        values = np.divide(X.data, divisors, out=divisors).astype(dtype, copy=False)
-        return type(X)((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
+        return with_stored(X, np.divide(X.data, divisors, out=divisors).astype(dtype, copy=False))
     if data.is_sparse:
         require_room(data, data.columns, f"{data.owner}(center=False)")
         X = out = X.astype(dtype).toarray()

@@ -12,12 +12,10 @@ from featsel.base.data import Data
 from featsel.base.estimator import (
     FLAG,
     POSITIVE,
-    Rule,
     estimator,
     one_of,
     optional,
     parameter,
-    real,
     whole,
 )
 from featsel.base.kernels import (
@@ -27,7 +25,8 @@ from featsel.base.kernels import (
     require_kernel_memory,
     scale_parameter,
 )
-from featsel.base.scaled import Scaled, spread_of, standardized
+from featsel.base.memory import require_memory
+from featsel.base.scaled import Scaled, Spread, spread_of, standardized
 from featsel.base.search import Search
 from featsel.base.selector import Weighted
 from featsel.base.target import Labels
@@ -36,41 +35,7 @@ from featsel.base.types import Array
 from featsel.models.dual import Duals, warn_unconverged
 from featsel.models.evidence import Spectrum
 from featsel.models.lssvm import regularization_parameter
-
-
-def step_parameter(default: float) -> Any:
-    fraction = Rule(
-        "a float between 0 and 1", lambda value: real().accepts(value) and 0 < value < 1
-    )
-    return parameter(
-        whole(1).otherwise(fraction).otherwise(one_of("halving")),
-        "What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's "
-        "schedule: to the next power of two, and then by halves.",
-        default=default,
-    )
-
-
-def schedule(step: Any, data: Data, constant: Array, keep: list[int]) -> "_featsel.Schedule":
-    """Constants and copies of kept columns take no part, unless they are kept themselves."""
-    taking_part = ~constant
-    if keep:
-        Z = standardized(data)[0]
-        for column in keep:
-            correlations = Z.transposed_times(Z.take([column]).dense()[:, 0]) / data.rows
-            taking_part &= np.abs(correlations) < 1 - 1e-9
-    taking_part[keep or [0] * bool(constant.all())] = True
-    sizes = round_sizes(step, int(taking_part.sum()), max(1, len(keep)))
-    return np.flatnonzero(taking_part).astype(np.uintp), keep, sizes
-
-
-def round_sizes(step: Any, most: int, least: int) -> list[int]:
-    sizes = [most]
-    while (size := sizes[-1]) > least:
-        if step == "halving":
-            sizes.append(max(least, 1 << ((size - 1).bit_length() - 1)))
-        else:
-            sizes.append(max(least, size - max(1, int(step if step >= 1 else step * size + 1e-9))))
-    return sizes
+from featsel.selectors.schedule import copies_of, schedule, step_parameter
 
 
 @estimator()
@@ -84,7 +49,8 @@ class Elimination(Kernelized, Search):
     def _rank(
         self, data: Data, constant: Array, eliminate: Callable[[Any], "_featsel.Ranking"]
     ) -> tuple[Array, Array]:
-        columns, keep, sizes = schedule(self.step, data, constant, self._plan(data)[0])
+        keep = self._plan(data)[0]
+        columns, keep, sizes = schedule(self.step, constant | copies_of(keep, data), keep)
         order, gains, first = eliminate((columns, keep, sizes))
         self._record(data, order, gains, constant)
         self.sizes_, scores = np.array(sizes), np.zeros(data.columns)
@@ -165,39 +131,53 @@ class SVMRFE(Weighted, Elimination):
 
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         weights, carried = target.weights, target.weights > 0
-        data, class_of = data.take_rows(carried), target.class_of[carried]
         if self.class_weight:
             weights = weights * (target.sizes.mean() / target.sizes)[target.class_of]
-        spread = spread_of(data, weights[carried])
-        ridges, extent = 1 / (2 * self.C * weights[carried]), data.extent()
-        spans = np.where(
-            spread.constant, np.inf, extent.greatest - extent.least if self.scale else 1
+        target = replace(target, class_of=target.class_of[carried], weights=weights[carried])
+        data = data.take_rows(carried)
+        spread, extent = spread_of(data, target.weights), data.extent()
+        spans = extent.greatest - extent.least if self.scale else 1
+        scale = 1 / np.where(spread.constant, np.inf, spans)
+        spread = spread._replace(mean=spread.mean * self.scale, shift=spread.shift * self.scale)
+        if self.kernel == "linear":
+            return self._rank_linearly(data, target, spread, scale, extent.nonzeros.sum())
+        require_kernel_memory(data.rows, data.owner)
+        duals, ridge = (
+            Duals(data.job, target.signs(), self.tol or 1e-7),
+            np.diag(self._ridges(target)),
         )
-        mean, shift = spread.mean * self.scale, spread.shift * self.scale
-        advice = "lower C, or leave scale=True"
-        if self.kernel != "linear":
-            require_kernel_memory(data.rows, data.owner)
-            duals = Duals(data.job, replace(target, class_of=class_of).signs(), self.tol or 1e-7)
-            Z, ridge = Scaled.of(data, mean, 1 / spans), np.diag(ridges)
-            ranked = self._rank_by_kernel(
-                data, Z, spread.constant, lambda K: duals.solve(K + ridge), weights[carried]
-            )
-            if not duals.converged:
-                warn_unconverged(data.owner, advice)
-            return ranked
+        Z = Scaled.of(data, spread.mean, scale)
+        ranked = self._rank_by_kernel(
+            data, Z, spread.constant, lambda kernel: duals.solve(kernel + ridge), target.weights
+        )
+        if not duals.converged:
+            warn_unconverged(data.owner, "lower C, or leave scale=True")
+        return ranked
+
+    def _ridges(self, target: Labels) -> Array:
+        return 1 / (2 * self.C * target.weights)
+
+    def _rank_linearly(
+        self, data: Data, target: Labels, spread: Spread, scale: Array, nonzeros: float
+    ) -> tuple[Array, Array]:
+        machines = len(target.contrasts)
+        shape = f"{data.owner} with {machines:,} machines"
+        require_memory(
+            3 * machines * (data.rows + data.columns), shape, "use a filter such as FTest"
+        )
 
         def eliminate(plan: Any) -> "_featsel.Ranking":
-            work = min(data.rows**2, extent.nonzeros.sum()) * len(plan[2])
+            work = min(data.rows**2, nonzeros) * len(plan[2])
             ranking, converged = _featsel.eliminate_by_linear_svm(
                 data.job,
                 data.matrix,
-                ((shift, 1 / spans), (mean - shift) / spans),
-                (class_of, target.contrasts, ridges),
+                ((spread.shift, scale), (spread.mean - spread.shift) * scale),
+                (target.class_of, target.contrasts, self._ridges(target)),
                 (self.tol or (1e-6 if work <= 3e6 else 1e-2), self.max_sweeps),
                 plan,
             )
             if not converged:
-                warn_unconverged(data.owner, f"{advice}, or raise max_sweeps")
+                warn_unconverged(data.owner, "lower C, leave scale=True, or raise max_sweeps")
             return ranking
 
         return self._rank(data, spread.constant, eliminate)

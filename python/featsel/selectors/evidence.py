@@ -1,4 +1,4 @@
-"""Selection by the Bayesian evidence of a least-squares SVM, and by the radius-margin bound."""
+"""Selection by the Bayesian evidence of a least-squares SVM."""
 
 from typing import Any
 
@@ -8,15 +8,14 @@ from featsel import _featsel
 from featsel.base.data import Data
 from featsel.base.estimator import estimator, one_of, optional, parameter, real
 from featsel.base.kernels import Kernelized, kernel_values, require_kernel_memory, scale_parameter
+from featsel.base.memory import batches
 from featsel.base.ordering import best_of
-from featsel.base.ranker import Ranker
 from featsel.base.scaled import Scaled, standardized
 from featsel.base.search import Search
 from featsel.base.target import Labels
 from featsel.base.types import Array
 from featsel.models.evidence import SCAN, Spectrum
-from featsel.models.radius_margin import LearnsWidths
-from featsel.selectors.elimination import schedule, step_parameter
+from featsel.selectors.schedule import copies_of, schedule, step_parameter
 
 
 @estimator("featsel")
@@ -75,37 +74,41 @@ class EvidenceSearch(Kernelized, Search):
     def _cost(self, data: Data) -> float:
         return np.log(data.columns) if self.column_cost is None else self.column_cost
 
-    def _evidence_of(self, products: Array, signs: Array) -> float:
+    def _spectrum_of(self, products: Array, signs: Array) -> Spectrum:
         kernels = self._kernels(products, (0.25, 1, 4))
-        return max(
-            Spectrum(kernel_values(kernel, products), signs).evidence() for kernel in kernels
-        )
+        spectra = (Spectrum(kernel_values(kernel, products), signs) for kernel in kernels)
+        return max(spectra, key=Spectrum.evidence)
 
-    def _changed(self, products: Array, signs: Array, candidates: Scaled, sign: int) -> Array:
+    def _changed(
+        self, products: Array, spectrum: Spectrum, signs: Array, candidates: Scaled, sign: int
+    ) -> Array:
         """The evidence with each candidate added (1) or removed (-1)."""
         if self.kernel == "linear":
-            return _updated(Spectrum(products, signs), candidates, sign)
+            return _updated(spectrum, candidates, sign)
         columns = (
             column for block in candidates.blocks() for column in candidates.take(block).dense().T
         )
-        return np.array(
-            [self._evidence_of(products + sign * np.outer(x, x), signs) for x in columns]
-        )
+        changed = (products + sign * np.outer(x, x) for x in columns)
+        return np.array([self._spectrum_of(own, signs).evidence() for own in changed])
 
     def _forward(
         self, data: Data, Z: Scaled, signs: Array, constant: Array
     ) -> tuple[list[int], list[float]]:
         keep, size = self._plan(data)
         products, is_open = np.zeros((data.rows, data.rows)), ~constant
-        picks, evidences = list[int](), [self._evidence_of(products, signs)]
+        spectrum = self._spectrum_of(products, signs)
+        picks, evidences = list[int](), [spectrum.evidence()]
         while len(picks) < len(keep) or (len(picks) < size and is_open.any()):
             if len(picks) < len(keep):
                 pick = keep[len(picks)]
             else:
                 left = np.flatnonzero(is_open)
-                pick = left[best_of(self._changed(products, signs, Z.take(left), 1), 1)[0]]
+                pick = left[
+                    best_of(self._changed(products, spectrum, signs, Z.take(left), 1), 1)[0]
+                ]
             products = products + Z.take([pick]).row_products()
-            evidence = self._evidence_of(products, signs)
+            spectrum = self._spectrum_of(products, signs)
+            evidence = spectrum.evidence()
             if (
                 len(picks) >= max(len(keep), 1)
                 and evidence <= evidences[-1] + self._cost(data) + 1e-6
@@ -125,40 +128,19 @@ class EvidenceSearch(Kernelized, Search):
         def weigh(columns: Array) -> Array:
             part = Z.take(columns)
             products = part.row_products()
-            path[len(columns)] = self._evidence_of(products, signs)
-            return path[len(columns)] - self._changed(products, signs, part, -1)
+            spectrum = self._spectrum_of(products, signs)
+            path[len(columns)] = spectrum.evidence()
+            return path[len(columns)] - self._changed(products, spectrum, signs, part, -1)
 
-        plan = schedule(self.step, data, constant, self._plan(data)[0])
+        keep = self._plan(data)[0]
+        plan = schedule(self.step, constant | copies_of(keep, data), keep)
         order, gains, _ = _featsel.eliminate(data.job, weigh, plan)
         best = max(sorted(path), key=lambda size: path[size] - size * self._cost(data))
-        best *= bool(plan[1]) or not constant.all()
+        best *= bool(keep) or not constant.all()
         return order[:best].tolist(), gains[:best].tolist()
 
 
 def _updated(spectrum: Spectrum, candidates: Scaled, sign: int) -> Array:
-    width = 1 + (1 << 20) // (candidates.shape[0] + len(SCAN) * spectrum.targets.shape[1])
-    parts = (candidates.take(slice(at, at + width)) for at in range(0, candidates.shape[1], width))
+    rows, columns = candidates.shape
+    parts = map(candidates.take, batches(columns, rows + len(SCAN) * spectrum.targets.shape[1]))
     return np.concatenate([[], *(spectrum.evidence_with(part.dense(), sign) for part in parts)])
-
-
-@estimator("featsel")
-class RadiusMargin(LearnsWidths, Ranker):
-    """Ranks by the width that the radius-margin bound gives each column (Chapelle et al., 2002).
-
-    `scores_` holds the gammas of a Gaussian SVM on the standardised columns; near 0 means unused.
-    `models.RadiusMarginSVC` predicts with them. A step costs rows squared times columns, so
-    filter wide data first.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from featsel import RadiusMargin
-    >>> X = np.random.default_rng(0).uniform(-1, 1, (100, 8))
-    >>> RadiusMargin(k=2).fit(X, X[:, 3] * X[:, 5] > 0).get_support(indices=True)
-    array([3, 5])
-    """
-
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
-        widths = self._learn_widths(data, target)
-        self.n_iter_ = widths.iterations
-        return widths.gammas, widths.gammas == 0

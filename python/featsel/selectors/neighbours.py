@@ -1,6 +1,7 @@
 """Selectors that compare each row with its nearest neighbours."""
 
 from abc import abstractmethod
+from copy import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,13 +19,18 @@ from featsel.base.estimator import (
     random_state_parameter,
     whole,
 )
-from featsel.base.points import points_of
+from featsel.base.points import Points, points_of
 from featsel.base.ranker import Ranker
 from featsel.base.search import Search
 from featsel.base.target import Labels
 from featsel.base.threads import Job
 from featsel.base.types import Array
-from featsel.selectors.elimination import round_sizes, step_parameter
+from featsel.selectors.schedule import schedule, step_parameter
+
+# Among more columns than this, no single one decides who the neighbours are.
+FEW_COLUMNS = 40
+# A column is unseen if neighbours differ in it by less than this share of what random rows do.
+UNSEEN = 0.05
 
 
 @estimator("featsel")
@@ -79,9 +85,18 @@ class Manhattan(Ranker):
         "among all rows. None scores all, in a time that grows with their square.",
         default=None,
     )
+    rescore: bool = parameter(
+        FLAG,
+        "Among few columns, a row's neighbours may all share its level of a discrete one, which "
+        "then scores 0 whatever its use. Score such a column again, by neighbours that are found "
+        "without it. False is the papers' form.",
+        default=True,
+    )
     random_state: Any = random_state_parameter(0)
 
     _takes_nan = _takes_nominal = _takes_numeric_target = True
+    # The parameters under which only near rows count.
+    _near_only: ClassVar[dict[str, Any]] = {}
 
     @abstractmethod
     def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums": ...
@@ -90,8 +105,29 @@ class Manhattan(Ranker):
         points, scored = points_of(data), np.arange(data.rows)
         if self.n_samples is not None:
             scored = check_random_state(self.random_state).permutation(scored)[: self.n_samples]
-        sums = self._sums(data.job, points.for_core(np.sort(scored)), target)
-        return points.scores(sums), points.constant
+        scored = np.sort(scored)
+        scores = points.scores(self._sums(data.job, points.for_core(scored), target))
+        if self.rescore and np.count_nonzero(~points.constant) <= FEW_COLUMNS:
+            for column, usual in self._unseen(data, points):
+                sums = self._sums(data.job, points.without(column).for_core(scored), target)
+                # Less about three standard errors, so that noise keeps its score.
+                chance = 1.5 * np.sqrt(usual / len(scored))
+                scores[column] = max(
+                    scores[column], round(points.scores(sums)[column] - chance, 13)
+                )
+        return scores, points.constant
+
+    def _unseen(self, data: Data, points: Points) -> list[tuple[int, float]]:
+        """The columns in which neighbours hardly differ, and how much random rows do."""
+        rng, alike = np.random.RandomState(0), np.zeros(data.rows, np.uint32)
+        usual = points.differences(*rng.randint(data.rows, size=(2, 512)))
+        # With one class all neighbours are hits, so the scores are their differences, negated.
+        one_class = Labels(np.zeros(1), alike, np.ones(data.rows), np.array([data.rows]))
+        sample = points.for_core(np.unique(rng.randint(data.rows, size=64)))
+        near = -points.scores(
+            copy(self).set_params(**self._near_only)._sums(data.job, sample, one_class)
+        )
+        return [(column, usual[column]) for column in np.flatnonzero(near < UNSEEN * usual)]
 
 
 @estimator("featsel")
@@ -133,6 +169,7 @@ class WithinRadius(Manhattan):
         default=False,
     )
 
+    _near_only: ClassVar = {"star": False}
     _radius_per_row: ClassVar[bool]
 
     def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums":
@@ -211,8 +248,8 @@ class TuRF(Search):
                 lambda value: isinstance(value, Manhattan),
             )
         ),
-        "What scores each round. None means `MultiSURF()`, as `ReliefF` can lose a discrete column "
-        "among the last few. Its `k`, `keep`, `categorical`, `task` and `n_jobs` are not used.",
+        "What scores each round. None means `MultiSURF()`. Its `k`, `keep`, `categorical`, `task` "
+        "and `n_jobs` are not used.",
         default=None,
     )
     step: Any = step_parameter(0.5)
@@ -229,19 +266,15 @@ class TuRF(Search):
         scorer, keep, data = self.selector or MultiSURF(), self._plan(data)[0], data.by_rows()
         check_parameters(scorer)
         scores, constant = scorer._learn(data, target)
-        taking_part = ~constant
-        taking_part[data.identifiers] = False
-        taking_part[keep or [0] * (not taking_part.any())] = True
-        columns = np.flatnonzero(taking_part)
+        left_out = constant.copy()
+        left_out[data.identifiers] = True
+        columns, keep, sizes = schedule(self.step, left_out, keep, self.n_last)
 
         def weigh(left: Array) -> Array:
             is_first = len(left) == len(columns)
             return scores[left] if is_first else scorer._learn(data.take_columns(left), target)[0]
 
-        sizes = round_sizes(self.step, len(columns), max(self.n_last, len(keep)))
-        order, gains, _ = _featsel.eliminate(
-            data.job, weigh, (columns.astype(np.uintp), keep, sizes)
-        )
+        order, gains, _ = _featsel.eliminate(data.job, weigh, (columns, keep, sizes))
         self._record(data, order, gains, constant)
         self.sizes_ = np.array(sizes)
         return scores, constant

@@ -6,14 +6,15 @@ import numpy as np
 from scipy import special
 
 from featsel import _featsel
+from featsel.base.blas import blas_threads_for
 from featsel.base.data import Data
 from featsel.base.estimator import POSITIVE, Rule, estimator, one_of, parameter, real, whole
 from featsel.base.kernels import (
     require_kernel_memory,
-    require_memory,
     scale_parameter,
     solve_ridged,
 )
+from featsel.base.memory import require_memory
 from featsel.base.ranker import Ranker
 from featsel.base.scaled import Scaled, standardized
 from featsel.base.target import Labels
@@ -201,10 +202,13 @@ class RFS(RowSparse):
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         require_kernel_memory(min(data.rows, data.columns), data.owner)
         Z, spread, _ = standardized(data, self.scale)
-        Y = np.eye(len(target.classes))[target.class_of]
-        Y -= Y.mean(axis=0)
+        Y = target.signs(list(range(len(target.classes)))) / 2
         active = np.flatnonzero(~spread.constant | spread.constant.all())
-        part, sizes, errors, last = Z.take(active), np.ones(len(active)), np.ones(data.rows), np.inf
+        with blas_threads_for(min(Z.shape) ** 2 * max(Z.shape)):
+            return self._solve(Z, Y - Y.mean(axis=0), active), spread.constant
+
+    def _solve(self, Z: Scaled, Y: Array, active: Array) -> Array:
+        part, sizes, errors, last = Z.take(active), np.ones(len(active)), np.ones(len(Y)), np.inf
         power, has_stalled = 1.0, False
         for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
             duals = _reweighted(part.stretched(np.sqrt(sizes)), self.gamma * errors, Y)
@@ -227,11 +231,9 @@ class RFS(RowSparse):
             if self.n_iter_ < self.max_iter and alive.mean() < 0.9:
                 active, part, sizes = active[alive], part.take(alive), sizes[alive]
             sizes = sizes.clip(1e-30)
-        weights = np.zeros((data.columns, Y.shape[1]))
+        weights = np.zeros((Z.shape[1], Y.shape[1]))
         weights[active] = fitted * (found[0] > 1e-7 * found[0].max())[:, None]
-        return self._keep_weights(
-            weights, _norms(Z.transposed_times(duals)), converged
-        ), spread.constant
+        return self._keep_weights(weights, _norms(Z.transposed_times(duals)), converged)
 
 
 def _reweighted(Z: Scaled, ridges: Array, Y: Array) -> Array:

@@ -14,7 +14,9 @@ import numpy as np
 from scipy import special
 
 from featsel import _featsel
+from featsel.base.containers import as_dense
 from featsel.base.data import Data
+from featsel.base.memory import batches
 from featsel.base.summary import Moments, Summary, summarize
 from featsel.base.tally import Tally
 from featsel.base.threads import Job
@@ -49,10 +51,9 @@ def find_backgrounds(data: Data, weights: Array, summary: Summary) -> tuple[Arra
 
 def recount_events(data: Data, target: Any, tally: Tally) -> None:
     """Those columns' `nonzeros` become the weight of the rows that differ from the background."""
-    (columns, values), width = tally.backgrounds, 1 + (1 << 22) // data.rows
-    for part in (slice(at, at + width) for at in range(0, len(columns), width)):
-        block = data.values[:, columns[part]]
-        block = (block.toarray() if data.is_sparse else block) - values[part]
+    columns, values = tally.backgrounds
+    for part in batches(len(columns), data.rows, 1 << 22):
+        block = as_dense(data.values[:, columns[part]]) - values[part]
         events = summarize(replace(data, values=block), target.grouping).cells[:, :, 3]
         tally.summary.cells[:, columns[part], 3] = events
 

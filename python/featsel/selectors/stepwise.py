@@ -1,10 +1,11 @@
 """Stepwise logistic regression."""
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from featsel.base.data import Data
-from featsel.base.estimator import estimator, parameter, real
+from featsel.base.estimator import estimator, optional, parameter, real
+from featsel.base.memory import batches
 from featsel.base.ordering import best_of
 from featsel.base.scaled import Scaled, standardized
 from featsel.base.search import Search
@@ -29,7 +30,7 @@ class Logistic:
             hessian = design.T @ (design * self.variances[:, None]) + RIDGE * np.eye(
                 design.shape[1]
             )
-            self.covariance = linalg.pinvh(hessian)
+            self.covariance = np.linalg.pinv(hessian, rtol=None, hermitian=True)
             self.separates = bool((margins > 0).all())
             gradient = design.T @ self.residuals - RIDGE * self.weights
             step = self.covariance @ gradient
@@ -46,8 +47,8 @@ class Logistic:
     def score_tests(self, Z: Scaled) -> Array:
         """Of adding each column. One that the design already spans gets 0."""
         squares, weighted = Z.column_squares(self.variances), self.design * self.variances[:, None]
-        left, width = squares.copy(), 1 + (1 << 22) // self.design.shape[1]
-        for block in (slice(at, at + width) for at in range(0, len(left), width)):
+        left = squares.copy()
+        for block in batches(len(left), self.design.shape[1], 1 << 22):
             shared = Z.take(block).transposed_times(weighted)
             left[block] -= (shared @ self.covariance * shared).sum(axis=1)
         return Z.transposed_times(self.residuals) ** 2 / np.where(
@@ -71,7 +72,7 @@ class StepwiseLogistic(Search):
     The column with the best score test enters. Then the one with the worst Wald test leaves, if a
     likelihood-ratio test agrees. It stops when nothing enters, a set recurs, the classes are
     separated, or `k` is reached. With more than two classes, a column's statistic is its best
-    for one class against the rest. The levels do not allow for the many columns tried.
+    for one class against the rest.
 
     Attributes
     ----------
@@ -87,7 +88,12 @@ class StepwiseLogistic(Search):
     array([3, 5])
     """
 
-    p_enter: float = parameter(real(0, 1), "A column enters below this p-value.", default=0.05)
+    p_enter: float | None = parameter(
+        optional(real(0, 1)),
+        "A column enters below this p-value. None is `p_remove` over the number of tests in a "
+        "step, so that noise seldom enters. The textbook's is 0.05.",
+        default=None,
+    )
     p_remove: float = parameter(real(0, 1), "A column leaves above this p-value.", default=0.05)
 
     _finds_own_size = True
@@ -96,14 +102,16 @@ class StepwiseLogistic(Search):
         return True
 
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
-        if self.p_enter > self.p_remove:
+        if (self.p_enter or 0) > self.p_remove:
             raise ValueError("p_enter is above p_remove, so a column would leave as it enters")
         (Z, spread, _), (keep, size) = standardized(data), self._plan(data)
         signs = target.signs(target.contrasts_of_pairs(data.owner))
         models = [Logistic(np.ones((data.rows, 1)), own) for own in signs.T]
         tests = scores = np.max([model.score_tests(Z) for model in models], axis=0)
         gains: dict[int, float] = {}
-        seen, (to_enter, to_stay) = set(), special.chdtri(1, [self.p_enter, self.p_remove])
+        tried = max(np.count_nonzero(~spread.constant) * len(models), 1)
+        p_enter = self.p_remove / tried if self.p_enter is None else self.p_enter
+        seen, (to_enter, to_stay) = set(), special.chdtri(1, [p_enter, self.p_remove])
         while len(gains) < size:
             is_kept = len(gains) < len(keep)
             pick = keep[len(gains)] if is_kept else int(best_of(tests, 1)[0])

@@ -1,6 +1,5 @@
 """Scores of each column by itself that come with p-values."""
 
-import warnings
 from abc import abstractmethod
 from functools import partial
 from typing import Any
@@ -42,13 +41,22 @@ class UnivariateTest(Univariate, Tested):
         return tally
 
     def _scores(self, tally: Tally) -> Array:
-        if (self.pvalue, self.fdr) != (None, None) and not tally.is_whole:
-            message = "p-values count sample_weight as repeated rows, and fail for other weights"
-            warnings.warn(message, stacklevel=6)
+        self._require_repeats(tally.is_whole)
         if tally.classes is not None:
             return super()._scores(tally)
         self._require_rows(tally)
         return self._from_explained(squared_correlations(tally), tally.summary)
+
+    def _require_repeats(self, is_whole: bool) -> None:
+        if (self.pvalue, self.fdr) != (None, None) and not is_whole:
+            raise ValueError(
+                "pvalue and fdr need a sample_weight of whole numbers, which count as repeated "
+                "rows; with other weights, choose by k or min_score"
+            )
+
+    def _reasons(self) -> dict[str, Array]:
+        self._require_repeats(self._tally["is_whole"])
+        return super()._reasons()
 
     def _from_explained(self, explained: Array, summary: Summary) -> Array:
         """The scores for a numeric target, from the squared correlations."""
@@ -56,6 +64,8 @@ class UnivariateTest(Univariate, Tested):
 
     def _pvalues(self) -> Array:
         summary = (tally := Tally.from_plain(self._tally)).summary
+        if not tally.is_whole:
+            return np.full(len(self.scores_), np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):
             textbook = np.fmin(self._textbook(summary), 1)
         (columns, backgrounds), summary.origin = tally.backgrounds, summary.origin.copy()
@@ -237,9 +247,9 @@ class Chi2(UnivariateTest):
     """
 
     def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
-        tally, stored = super()._count(data, target, backgrounds), data.stored
-        may_be_negative = stored.dtype.kind in "if" and not stored.min(initial=0) >= 0
-        if may_be_negative and (place := data.first_place(stored < 0)):
+        tally = super()._count(data, target, backgrounds)
+        if data.values.dtype.kind in "if" and data.bounds()[0] < 0:
+            place = data.first_place(data.stored < 0)
             raise ValueError(
                 f"Negative values in data passed to Chi2, first in {place}. It tests counts; "
                 "FTest takes any numbers"

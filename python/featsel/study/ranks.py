@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from featsel.base.estimator import real, whole
+from featsel.base.estimator import FRACTION, require, whole
 from featsel.base.types import Array
 from featsel.study.comparison import Results
 
@@ -108,8 +108,7 @@ def critical_difference(n_methods: int, n_datasets: int, alpha: float = 0.05) ->
         raise ValueError(
             f"expected counts of methods and data sets, not {n_methods!r} and {n_datasets!r}"
         )
-    if not (real().accepts(alpha) and 0 < alpha < 1):
-        raise ValueError(f"alpha must be a float between 0 and 1, not {alpha!r}")
+    require(FRACTION, alpha=alpha)
     return float(
         stats.studentized_range.isf(alpha, n_methods, np.inf) * _unit(n_methods, n_datasets)
     )

@@ -1,0 +1,50 @@
+"""The rounds of a backward elimination."""
+
+from typing import Any
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.data import Data
+from featsel.base.estimator import FRACTION, one_of, parameter, whole
+from featsel.base.memory import batches
+from featsel.base.scaled import Scaled, spread_of
+from featsel.base.types import Array
+
+
+def step_parameter(default: float) -> Any:
+    return parameter(
+        whole(1).otherwise(FRACTION).otherwise(one_of("halving")),
+        "What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's "
+        "schedule: to the next power of two, and then by halves.",
+        default=default,
+    )
+
+
+def schedule(step: Any, left_out: Array, keep: list[int], least: int = 1) -> "_featsel.Schedule":
+    """The columns in the mask `left_out` take no part, unless they are kept."""
+    taking_part = ~left_out
+    taking_part[keep or [0] * bool(left_out.all())] = True
+    sizes, least = [int(taking_part.sum())], max(least, len(keep))
+    while (size := sizes[-1]) > least:
+        if step == "halving":
+            sizes.append(max(least, 1 << ((size - 1).bit_length() - 1)))
+        else:
+            sizes.append(max(least, size - max(1, int(step if step >= 1 else step * size + 1e-9))))
+    return np.flatnonzero(taking_part).astype(np.uintp), keep, sizes
+
+
+def copies_of(keep: list[int], data: Data) -> Array:
+    """The mask of the columns that repeat a kept one, in any unit."""
+    copies = np.zeros(data.columns, bool)
+    if not keep:
+        return copies
+    spread = spread_of(data)
+    factors = spread.unit_variance(data.rows)
+    kept = Scaled.of(data.take_columns(np.array(keep)), spread.mean[keep], factors[keep])
+    for part in batches(data.columns, 1 + len(data.stored) // data.columns, 1 << 22):
+        Z = Scaled.of(data.take_columns(part), spread.mean[part], factors[part])
+        for at in range(len(keep)):
+            products = Z.transposed_times(kept.take([at]).dense()[:, 0])
+            copies[part] |= np.abs(products) >= (1 - 1e-9) * data.rows
+    return copies
