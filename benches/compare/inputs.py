@@ -118,6 +118,7 @@ INPUTS = {
     "text-unit-rows": lambda: converted(normalize, *large(5000, 50_000, seed=4)),
     "real": lambda: normal(4000, 3000),
     "real-20-classes": lambda: normal(4000, 3000, classes=20),
+    "real-square": lambda: normal(1000, 1000, seed=6),
     "real-narrow": lambda: normal(10_000, 20),
     "tall": lambda: normal(1_000_000, 30),
     "tiny": lambda: normal(200, 50),

@@ -1,5 +1,9 @@
 """The rows of the comparison."""
 
+import re
+import subprocess
+import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +12,7 @@ import numpy as np
 import pandas
 import polars
 from sklearn.datasets import load_svmlight_file
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 
@@ -40,6 +45,7 @@ from featsel import (
 )
 from featsel.datasets import load
 from featsel.models import KernelSVC
+from measure import Measured, measure
 
 
 class Job(NamedTuple):
@@ -112,6 +118,44 @@ def csv_reader(library):
     return peers.read_with(lambda path: library.read_csv(path).to_numpy()[:, :-1])
 
 
+def transforming(inputs):
+    def fitted(selector):
+        def transform(X, y):
+            with warnings.catch_warnings(action="ignore"):
+                return measure(partial(selector.fit(X, y).transform, X))
+
+        return transform
+
+    def same_sum(ours, theirs, _):
+        return min(ours.sum(), theirs.sum()) / max(ours.sum(), theirs.sum())
+
+    ours, theirs = fitted(FTest(100)), fitted(SelectKBest(k=100))
+    return [
+        Job("transform", data, ours, "SelectKBest", theirs, same_sum) for data in inputs.split()
+    ]
+
+
+def python(*arguments):
+    """A new interpreter, given the input's file. Its answer is the names that it prints."""
+
+    def run(file, _):
+        command = [sys.executable, *(own.format(getattr(file, "name", "")) for own in arguments)]
+        printed = []
+        call = partial(subprocess.run, command, capture_output=True, text=True, check=True)
+        seconds = measure(lambda: printed.append(call().stdout), budget=4).seconds
+        return Measured(re.findall(r"column_\d+", printed[0]) or ["none"], seconds)
+
+    return run
+
+
+SCRIPT = """
+import pandas
+from sklearn.feature_selection import SelectKBest
+X = pandas.read_csv("{}")
+y = X.pop("y")
+print(SelectKBest().fit(X, y).get_feature_names_out())
+"""
+COMMAND = python("-m", "featsel", "select", "{}", "--target", "y", "--method", "ftest")
 FOREST = ForestImportance(20, n_estimators=100)
 JOBS = [
     # S2N is not the F statistic, so its agreement only shows how alike they are.
@@ -164,13 +208,13 @@ JOBS = [
         FOREST,
         "pyfru",
         outside.pyfru,
-        "madelon gisette arcene real real-20-classes real-narrow tiny",
+        "madelon gisette arcene real real-narrow tiny",
     ),
     *selectors(
         FOREST,
         "scikit-learn, the fit alone",
         peers.forest,
-        "madelon gisette dorothea text real real-20-classes",
+        "madelon gisette dorothea text",
     ),
     *praznik(MRMR(100), "madelon gisette dorothea arcene real"),
     *praznik(JMI(100), "madelon gisette dorothea arcene real"),
@@ -192,7 +236,7 @@ JOBS = [
         SVMRFE(100),
         "LinearSVC, 10% a round",
         peers.rfe(0.1, 100),
-        "arcene dorothea gisette-csr PCMAC TOX_171",
+        "arcene dorothea gisette-csr PCMAC TOX_171 real-square",
         same_set,
     ),
     *selectors(
@@ -231,6 +275,26 @@ JOBS = [
         **{"scikit-learn": peers.read_with(partial(load_svmlight_file, zero_based=False))},
     ),
     *reading("wide-csv tall-csv", "y", pandas=csv_reader(pandas), polars=csv_reader(polars)),
+    *transforming("gisette gisette-csr dorothea large"),
+    *(
+        Job(
+            "featsel select",
+            data,
+            COMMAND,
+            "pandas and SelectKBest",
+            python("-c", SCRIPT),
+            same_set,
+        )
+        for data in ("wide-csv", "tall-csv")
+    ),
+    Job(
+        "import",
+        "tiny",
+        python("-c", "from featsel import MRMR"),
+        "scikit-learn's own",
+        python("-c", "from sklearn.feature_selection import SelectKBest"),
+        same_set,
+    ),
     *kernel_svc("gisette-1000", KernelSVC(1, 3, 0, 1), kernel="poly", degree=3, coef0=1, gamma=1),
     *kernel_svc("text-unit-rows", KernelSVC(0, 1, 0, 0.5), kernel="linear"),
     *kernel_svc("real-narrow", KernelSVC(0, 0, 0.05, 0.5), gamma=0.05),

@@ -39,12 +39,15 @@ def _first_call(call):
     return Measured(answer, seconds, growth), True
 
 
-def measure(call, budget=1.5, rest=0.2):
-    """The median time of the calls that follow a first one and fit in `budget` seconds."""
+def measure(call, budget=1.0, rest=0.2):
+    """The median time of the calls that follow a first one and fit in `budget` seconds.
+
+    A first call that takes five times as long stands alone.
+    """
     time.sleep(rest)  # Idle BLAS threads spin for a while.
     result, repeatable = _first_call(call)
     times = []
-    while repeatable and result.seconds < 10 * budget and sum(times) < budget and len(times) < 2000:
+    while repeatable and result.seconds < 5 * budget and sum(times) < budget and len(times) < 2000:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

@@ -1,12 +1,14 @@
-"""Times every public estimator on every kind of input, to find what `compare` does not.
+"""Times every public estimator on every kind of input, to find what the comparison does not.
 
-`python benches/compare/sweep.py` prints a row for `fit`, and one for `transform` or `predict`.
-Arguments are regular expressions, for the estimators and then for the inputs. A cell holds
-milliseconds and the extra MB. The first eight inputs hold the same numbers, so their times should
-be alike; those with ten times the rows or columns should follow the method's complexity.
+It prints a row for `fit`, and one for `transform` or `predict`. A cell holds milliseconds and the
+extra MB. Arguments are regular expressions, for the estimators and then for the inputs.
+
+The inputs up to "command", which reads a CSV file, hold the same numbers. Those with ten times the
+rows or columns of "real" should follow the method's complexity.
 """
 
 import gc
+import io
 import multiprocessing
 import re
 import sys
@@ -23,7 +25,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 import featsel
 from featsel import models, preprocessing
-from inputs import large, normal
+from featsel.cli import main
+from featsel.cli.commands import METHODS
+from inputs import as_csv, large, normal
 from measure import measure
 
 LIMIT_SECONDS = 3
@@ -72,6 +76,7 @@ INPUTS = {
     "CSC": stored_as(sparse.csc_array),
     "pandas": stored_as(lambda X: pandas.DataFrame(X).add_prefix("x")),
     "polars": stored_as(partial(polars.DataFrame, orient="row")),
+    "command": bytes_,
     "NaN": stored_as(with_gaps),
     "weights": bytes_,
     "20 classes": partial(bytes_, classes=20),
@@ -108,19 +113,26 @@ def run(name, model, kind, shape, pipe):
         model.fit(X, y, **weights)
         return model.get_support() if hasattr(model, "report") else None
 
-    for call in fit, partial(use_of(model), X):
+    calls = [fit, partial(use_of(model), X)]
+    if kind == "command":
+        file, sys.stdout = as_csv(X, y)[0], io.StringIO()
+        calls = [partial(main, ["select", file.name, "--target", "y", "--method", name])]
+    for call in calls:
         try:
             found = measure(call, budget=0.02, rest=0)
-            pipe.send(f"{1000 * found.seconds:.3g} ({found.megabytes:.0f})")
+            pipe.send(f"{float(f'{1000 * found.seconds:.3g}'):g} ({found.megabytes:.0f})")
         except (ValueError, MemoryError):
             pipe.send("refused")
 
 
 def cells(name, model, kind):
     """Each input has a process of its own, which can be stopped."""
-    if (kind == "NaN" and not get_tags(model).input_tags.allow_nan) or (
-        kind == "weights" and not has_fit_parameter(model, "sample_weight")
-    ):
+    takes = {
+        "NaN": get_tags(model).input_tags.allow_nan,
+        "weights": has_fit_parameter(model, "sample_weight"),
+        "command": name.lower() in METHODS,
+    }
+    if not takes.get(kind, True):
         return "", ""
     shape = (300, 256) if re.match(HEAVY, name) else (1500, 1296)
     if kind != "polars":  # Its threads would not survive the fork.
@@ -131,10 +143,11 @@ def cells(name, model, kind):
     )
     child.start()
     fit = ours.recv() if ours.poll(LIMIT_SECONDS) else None
-    apply = ours.recv() if fit and ours.poll(LIMIT_SECONDS) else None
+    is_used = fit not in (None, "refused") and kind != "command"
+    use = ours.recv() if is_used and ours.poll(LIMIT_SECONDS) else "too slow" * is_used
     child.kill()
     child.join()
-    return fit or "too slow", apply or "too slow" * bool(fit)
+    return fit or "too slow", use
 
 
 if __name__ == "__main__":

@@ -84,7 +84,8 @@ class Scaled:
         return self.values @ weights - self.means @ weights
 
     def transposed_times(self, vectors: Array) -> Array:
-        return self.values.T @ vectors - np.multiply.outer(self.means, vectors.sum(axis=0))
+        # This way round, BLAS is quicker on a few vectors.
+        return (vectors.T @ self.values).T - np.multiply.outer(self.means, vectors.sum(axis=0))
 
     def column_squares(self, weights: Array) -> Array:
         """Each column's sum of squares, with a weight for each row."""
@@ -107,7 +108,8 @@ class Scaled:
 
     def column_products(self, weights: Array) -> Array:
         """With a weight for each row."""
-        rooted, means = self.values * np.sqrt(weights)[:, None], self.means
+        X, means = self.values, self.means
+        rooted = X if (weights == 1).all() else X * np.sqrt(weights)[:, None]
         products = np.ascontiguousarray(as_dense(rooted.T @ rooted))
         if means.any():
             products -= np.outer(self.transposed_times(weights), means)
