@@ -77,7 +77,7 @@ def other_python(variable, setup, how):
 
 
 watermelon = other_python(
-    "WATERMELON_PYTHON", WATERMELON, "watermelon-feature-selection and scipy 1.10"
+    "WATERMELON_PYTHON", WATERMELON, "watermelon-feature-selection, scipy 1.10 and pandas 2"
 )
 pyfru = other_python("PYFRU_PYTHON", PYFRU, "pyfru, pandas and pyarrow")
 

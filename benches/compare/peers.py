@@ -1,6 +1,5 @@
 """The fastest other ways to do each job. One that is not installed raises `Absent`."""
 
-import time
 import warnings
 
 import numpy as np
@@ -14,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
-from measure import Measured
+from measure import measure
 
 SIZES = [5, 10, 20, 50, 100, 200]
 
@@ -74,9 +73,7 @@ def fast_select(method, **parameters):
         # No column is nominal, as for us. The first fit compiles.
         selector = getattr(fast_select, method)(1, backend="cpu", discrete_limit=1, **parameters)
         selector.fit(X[:40, :20].copy(), np.arange(40) % 2)
-        start = time.perf_counter()
-        answer = selector.fit(X, y).feature_importances_
-        return Measured(answer, seconds) if (seconds := time.perf_counter() - start) > 2 else answer
+        return measure(lambda: selector.fit(X, y).feature_importances_)
 
     return scores
 

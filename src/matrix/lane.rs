@@ -173,11 +173,16 @@ impl<'a> Lane<'a> {
         with_values!(self.values, values => with_indices!(indices, all => vectorized!(
             for (run, ahead) in runs {
                 let (len, start) = (run.len(), self.start + run.start);
-                let (indices, values) = (&all[start..][..len], &values[start..][..len]);
-                let ahead = &all[ahead.min(all.len() - len)..][..len];
+                // Rows come class by class, so the processor cannot foresee their values.
+                let ahead = ahead.min(all.len() - len);
+                let (later, values) = (&values[ahead..], &values[start..][..len]);
+                let (indices, ahead) = (&all[start..][..len], &all[ahead..][..len]);
                 let slot = |index| (index as usize).wrapping_sub(first);
-                let read = |i: usize| (slot(indices[i]), values[i] as f64, slot(ahead[i]));
-                scatter(len, read, |(slot, value, ahead)| {
+                let read = |i: usize| (i, slot(indices[i]), values[i] as f64, slot(ahead[i]));
+                scatter(len, read, |(i, slot, value, ahead)| {
+                    if i % 4 == 0 {
+                        prefetch(later, i);
+                    }
                     prefetch(cells, ahead);
                     cells[slot] = update(cells[slot], value);
                 });
