@@ -181,3 +181,17 @@ def test_rows_beyond_one_table_score_as_their_definition(cls):
         for side, sign in (near & ~hits, 1), (near & hits, -1):
             expected += sign * own[side].sum(axis=0) / max(side.sum(), 1) / len(scored)
     assert_allclose(cls(n_samples=150, rescore=False).fit(X, y).scores_, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("cls", [ReliefF, MultiSURF])
+def test_a_binary_column_is_seen_beside_its_twin(cls):
+    rng = np.random.default_rng(0)
+    flag = rng.integers(2, size=600)
+    X, y = np.c_[rng.normal(size=(600, 4)), flag, 1 - flag], flag ^ (rng.random(600) < 0.1)
+    assert chosen(cls(2), X, y) == [4, 5]
+
+
+def test_a_rare_class_does_not_raise_binary_noise():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(600, 6)), rng.integers(2, size=(600, 4))]
+    assert chosen(ReliefF(2), X, X[:, 0] + X[:, 1] > 2) == [0, 1]

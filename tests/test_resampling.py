@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from featsel import CFS, MRMR, FTest, Probe, ReliefF, SelectCV, Stability
+from featsel import CFS, MRMR, S2N, FTest, Probe, ReliefF, SelectCV, Stability
 from featsel.metrics import stability
 from support import basic, chosen, counts
 
@@ -160,3 +160,15 @@ def test_stability_drops_the_noise_of_a_narrow_table(selector):
     picks = chosen(Stability(selector), np.c_[X, X[::-1, [0, 2, 3, 5]]], y)
     assert {1, 4} <= set(picks)
     assert len(picks) <= 3
+
+
+def test_stability_keeps_a_narrow_table_that_is_mostly_signal():
+    X, y = np.random.default_rng(0).normal(size=(200, 10)), np.arange(200) % 2
+    X[:, :8] += 2 * y[:, None]
+    assert set(range(8)) <= set(chosen(Stability(FTest()), X, y))
+
+
+def test_stability_names_the_column_that_its_selector_refuses():
+    X, y = basic()
+    with pytest.raises(ValueError, match="column 'city' is nominal"):
+        Stability(S2N()).fit(pd.DataFrame({"size": X[:, 1], "city": [*"abc"] * 20}), y)

@@ -92,3 +92,21 @@ def test_joblib_workers_share_the_cores():
         print(found == [(max(joblib.cpu_count() // 2, 1), fit()[1])] * 2)
     """
     assert run(code) == "True\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+def test_a_fork_frees_the_limit_that_another_thread_holds():
+    code = """
+        import os, threadpoolctl
+        from featsel.base import blas
+        fit = lambda: featsel.RFS(1).fit([[1], [2], [8], [9]], [0, 0, 1, 1])
+        fit()
+        threadpoolctl.threadpool_limits(2, "blas")
+        before = threadpoolctl.threadpool_info()
+        with blas.blas_threads_for(0), blas._LIMIT.lock:
+            if os.fork() == 0:
+                fit()
+                os._exit(int(threadpoolctl.threadpool_info() != before))
+        print(os.wait()[1])
+    """
+    assert run(code) == "0\n"

@@ -4,9 +4,9 @@ numpy and scipy each bring a BLAS, whose idle threads spin for a while. A loop t
 forth between the two, or between one and the core, can then take eight times as long.
 """
 
+import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -16,8 +16,38 @@ from threadpoolctl import ThreadpoolController
 # A call of this many operations lasts long enough to gain from threads.
 LARGE_CALL = 2e9
 
-# The limit belongs to the process, so the first Python thread sets it and the last one lifts it.
-_lock, _holders = threading.Lock(), list[Any]()
+
+class _Limit:
+    """It belongs to the process, so the first Python thread sets it and the last one lifts it."""
+
+    def __init__(self) -> None:
+        self.lock, self.holders = threading.Lock(), 0
+        self.limiter: Any = None
+
+    def __enter__(self) -> None:
+        with self.lock:
+            self.limiter = self.limiter or _libraries().limit(limits=1)
+            self.holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.holders = max(self.holders - 1, 0)
+            self.lift_if_free()
+
+    def lift_if_free(self) -> None:
+        if self.limiter and not self.holders:
+            self.limiter.restore_original_limits()
+            self.limiter = None
+
+    def forget_threads(self) -> None:
+        """A forked child has none of those that held the limit, or the lock."""
+        self.lock, self.holders = threading.Lock(), 0
+        self.lift_if_free()
+
+
+_LIMIT = _Limit()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_LIMIT.forget_threads)
 
 
 @cache
@@ -25,18 +55,6 @@ def _libraries() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-@contextmanager
-def blas_threads_for(operations: float) -> Iterator[None]:
+def blas_threads_for(operations: float) -> AbstractContextManager[None]:
     """For a loop whose largest calls take about so many `operations`."""
-    if operations >= LARGE_CALL:
-        yield
-        return
-    with _lock:
-        _holders.append(_holders[0] if _holders else _libraries().limit(limits=1))
-    try:
-        yield
-    finally:
-        with _lock:
-            limit = _holders.pop()
-            if not _holders:
-                limit.restore_original_limits()
+    return nullcontext() if operations >= LARGE_CALL else _LIMIT

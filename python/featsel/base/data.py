@@ -83,8 +83,10 @@ class Data:
         """By distinct indices or a slice."""
         names, X = None if self.names is None else self.names[columns], self.values
         if self.is_sparse:
-            is_listed = X.format == "csr" and not isinstance(columns, slice)
-            X = take_csr_columns(X, columns, self.job) if is_listed else X[:, columns]
+            if X.format == "csr" and not isinstance(columns, slice):
+                X = take_csr_columns(X, columns, self.job)
+            else:
+                X = X[:, columns]
             X.has_sorted_indices = False
             X.sort_indices()
         else:

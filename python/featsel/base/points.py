@@ -34,15 +34,15 @@ class Points:
         offsets = 1.0 * np.bincount(self.gaps[0], self.gaps[2], self.coordinates.shape[0])
         return matrix_parts(self.coordinates), space, offsets, scored.astype(np.uint32)
 
-    def without(self, column: int) -> "Points":
-        """With distances that do not see a column's values."""
-        return replace(self, scale=self.scale * (self.origins != column))
+    def without(self, columns: Array) -> "Points":
+        """With distances that do not see the values of some columns."""
+        return replace(self, scale=self.scale * ~np.isin(self.origins, columns))
 
-    def differences(self, rows: Array, others: Array) -> Array:
-        """Each column's mean difference over pairs of rows."""
-        steps = abs(self.coordinates[rows].astype(np.float64) - self.coordinates[others])
-        shares = np.bincount(np.r_[rows, others], minlength=self.coordinates.shape[0]) / len(rows)
-        return self.scores((np.ravel(np.asarray(steps.mean(axis=0))), shares, 0))
+    def differences(self, rows: Array, others: Array, columns: Array) -> Array:
+        """Pairs of rows x the ascending `columns`, less the offsets of gaps."""
+        own = np.flatnonzero(np.isin(self.origins, columns))
+        a, b = (self.coordinates[part][:, own].astype(np.float64) for part in (rows, others))
+        return abs(a - b) @ (self.scale[own, None] * (self.origins[own, None] == columns))
 
     def scores(self, sums: "_featsel.Sums") -> Array:
         """Each column's differences, summed over a rule's weighted pairs."""

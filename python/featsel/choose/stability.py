@@ -1,15 +1,15 @@
 """Selection by how often a column is chosen."""
 
-import math
 from collections.abc import Hashable
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from featsel.base.columns import column_mask
-from featsel.base.containers import as_container
+from featsel.base.containers import as_container, join_columns
 from featsel.base.data import Data
 from featsel.base.estimator import (
     FRACTION,
@@ -22,13 +22,16 @@ from featsel.base.estimator import (
 )
 from featsel.base.folds import places_in_class, read_groups, take_rows
 from featsel.base.ordering import TIE
-from featsel.base.selector import DEFAULT_K, Selector
+from featsel.base.selector import Selector
 from featsel.base.target import Labels
+from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
 from featsel.metrics.selections import stability_of
 
 DEFAULT_THRESHOLD = 0.6
+# The fewest columns, shuffled copies included, among which the default 10 are chosen.
+LEAST_COLUMNS = 60
 
 
 @estimator("featsel")
@@ -36,7 +39,8 @@ class Stability(Wrapping):
     """Keeps the columns that a selector chooses in most subsamples (Meinshausen & Bühlmann, 2010).
 
     The selector may be any with `get_support`, and keeps its own `k` and limits. One of ours
-    that has none chooses 10 columns or, of a narrow table, the paper's sqrt(0.8 * columns).
+    that has none chooses 10 columns. In a narrow table that would take the noise every time, so
+    shuffled copies of the columns then compete for the places.
 
     Attributes
     ----------
@@ -77,19 +81,22 @@ class Stability(Wrapping):
     ) -> tuple[Array, Array]:
         constant, rng = constant_columns(data), check_random_state(self.random_state)
         groups = None if groups is None else read_groups(groups, data.rows)
-        first = others = self._inner(target), as_container(X)
-        if isinstance(inner := first[0], Selector):
-            kept = column_mask(inner.keep, "keep", data.columns, data.names)
-            if inner._has_default_size():
-                # Ten of a few columns would take the noise every time.
-                share = math.ceil(math.sqrt(0.8 * np.count_nonzero(~constant & ~kept)))
-                inner.set_params(k=min(DEFAULT_K, share + int(kept.sum())))
-            # X is converted once. The first fit has it as it came, so that errors name its columns.
-            plain = {"keep": np.flatnonzero(kept), "categorical": np.flatnonzero(data.nominal)}
-            others = clone(inner).set_params(**plain), data.by_rows().values
-        problems = [first] + [others] * (self.n_subsamples - 1)
-        tasks = [(*problem, target.y, self._draw(target, groups, rng)) for problem in problems]
-        choices = run_each(data.job, "subsample", _choice, tasks)
+        inner, values, copies = self._inner(target), as_container(X), 0
+        if isinstance(inner, Selector):
+            # X is converted once for all subsamples.
+            values = data.by_rows().values
+            copies = (LEAST_COLUMNS - 1) // data.columns if inner._has_default_size() else 0
+            kept = np.flatnonzero(column_mask(inner.keep, "keep", data.columns, data.names))
+            nominal = np.flatnonzero(np.tile(data.nominal, 1 + copies))
+            inner.set_params(keep=kept + copies * data.columns, categorical=nominal)
+        problem = inner, values, target.y, copies
+        tasks = [(*problem, self._draw(target, groups, rng), at) for at in range(self.n_subsamples)]
+        try:
+            choices = run_each(data.job, "subsample", _choice, tasks)
+        except ValueError:
+            # If all rows fail too, that error names the place as the user knows it.
+            self._inner(target).fit(X, target.y)
+            raise
         self._merits = np.bincount(np.concatenate(choices), minlength=data.columns) / len(tasks)
         self.stability_ = stability_of(self._merits, len(tasks))
         return self._merits, constant
@@ -124,6 +131,13 @@ class Stability(Wrapping):
         return super()._cut(), self.threshold
 
 
-def _choice(selector: Any, X: Table, y: Array, rows: Array) -> Array:
+def _choice(selector: Any, X: Table, y: Array, copies: int, rows: Array, seed: int) -> Array:
     rows = np.flatnonzero(rows)
-    return clone(selector).fit(take_rows(X, rows), y[rows]).get_support(indices=True)
+    part = take_rows(X, rows)
+    if copies:
+        # They come first, so that they win ties.
+        rng = np.random.RandomState(seed)
+        shuffled = [part[rng.permutation(len(rows))] for _ in range(copies)]
+        part = join_columns([*shuffled, part], sparse.issparse(X), Job(1))
+    chosen = clone(selector).fit(part, y[rows]).get_support(indices=True) - copies * X.shape[1]
+    return chosen[chosen >= 0]

@@ -1,7 +1,9 @@
 """Selectors that compare each row with its nearest neighbours."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -89,7 +91,8 @@ class Manhattan(Ranker):
         FLAG,
         "Among few columns, a row's neighbours may all share its level of a discrete one, which "
         "then scores 0 whatever its use. Score such a column again, by neighbours that are found "
-        "without it. False is the papers' form.",
+        "without it. Beside a rare class, ReliefF also takes off what each column scores by "
+        "chance. False is the papers' form.",
         default=True,
     )
     random_state: Any = random_state_parameter(0)
@@ -106,28 +109,41 @@ class Manhattan(Ranker):
         if self.n_samples is not None:
             scored = check_random_state(self.random_state).permutation(scored)[: self.n_samples]
         scored = np.sort(scored)
-        scores = points.scores(self._sums(data.job, points.for_core(scored), target))
-        if self.rescore and np.count_nonzero(~points.constant) <= FEW_COLUMNS:
-            for column, usual in self._unseen(data, points):
-                sums = self._sums(data.job, points.without(column).for_core(scored), target)
+
+        def score(seen: Points, target: Any) -> Array:
+            return points.scores(self._sums(data.job, seen.for_core(scored), target))
+
+        scores = score(points, target)
+        if self.rescore and 0 < np.count_nonzero(~points.constant) <= FEW_COLUMNS:
+            if self._is_biased_by(target):
+                rows = np.random.RandomState(0).permutation(data.rows)
+                scores -= score(points, replace(target, class_of=target.class_of[rows]))
+            for column, twins, usual in self._unseen(data, points):
                 # Less about three standard errors, so that noise keeps its score.
                 chance = 1.5 * np.sqrt(usual / len(scored))
-                scores[column] = max(
-                    scores[column], round(points.scores(sums)[column] - chance, 13)
-                )
-        return scores, points.constant
+                again = score(points.without(twins), target)[column] - chance
+                scores[column] = max(scores[column], again)
+        return scores.round(13) + 0.0, points.constant
 
-    def _unseen(self, data: Data, points: Points) -> list[tuple[int, float]]:
-        """The columns in which neighbours hardly differ, and how much random rows do."""
-        rng, alike = np.random.RandomState(0), np.zeros(data.rows, np.uint32)
-        usual = points.differences(*rng.randint(data.rows, size=(2, 512)))
+    def _is_biased_by(self, target: Any) -> bool:
+        """Whether useless columns would score above 0."""
+        return False
+
+    def _unseen(self, data: Data, points: Points) -> Iterator[tuple[int, Array, float]]:
+        """Each column in which neighbours hardly differ; it and its twins, which differ in the same
+        pairs of rows; and how much random rows differ in it."""
+        rng, varied = np.random.RandomState(0), np.flatnonzero(~points.constant)
+        rows, others = rng.randint(data.rows, size=(2, 512))
+        steps = points.differences(rows, others, varied)
         # With one class all neighbours are hits, so the scores are their differences, negated.
+        alike = np.zeros(data.rows, np.uint32)
         one_class = Labels(np.zeros(1), alike, np.ones(data.rows), np.array([data.rows]))
         sample = points.for_core(np.unique(rng.randint(data.rows, size=64)))
-        near = -points.scores(
-            copy(self).set_params(**self._near_only)._sums(data.job, sample, one_class)
-        )
-        return [(column, usual[column]) for column in np.flatnonzero(near < UNSEEN * usual)]
+        sums = copy(self).set_params(**self._near_only)._sums(data.job, sample, one_class)
+        near, usual = -points.scores(sums)[varied], steps.mean(axis=0)
+        for at in np.flatnonzero(near < UNSEEN * usual):
+            twins = varied[np.abs(steps - steps[:, [at]]).mean(axis=0) <= 0.3 * usual[at]]
+            yield varied[at], twins, usual[at]
 
 
 @estimator("featsel")
@@ -151,6 +167,10 @@ class ReliefF(Manhattan):
     n_neighbors: int = parameter(
         whole(1), "Neighbours of a row in each class. A small class gives what it has.", default=10
     )
+
+    def _is_biased_by(self, target: Any) -> bool:
+        # The nearest of a rare class lie farther off, in every column.
+        return isinstance(target, Labels) and target.sizes.max() > 3 * target.sizes.min()
 
     def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums":
         if isinstance(target, Labels):

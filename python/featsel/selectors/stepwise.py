@@ -30,7 +30,7 @@ class Logistic:
             hessian = design.T @ (design * self.variances[:, None]) + RIDGE * np.eye(
                 design.shape[1]
             )
-            self.covariance = np.linalg.pinv(hessian, rtol=None, hermitian=True)
+            self.covariance = np.linalg.pinv(hessian, hermitian=True)
             self.separates = bool((margins > 0).all())
             gradient = design.T @ self.residuals - RIDGE * self.weights
             step = self.covariance @ gradient
@@ -109,7 +109,7 @@ class StepwiseLogistic(Search):
         models = [Logistic(np.ones((data.rows, 1)), own) for own in signs.T]
         tests = scores = np.max([model.score_tests(Z) for model in models], axis=0)
         gains: dict[int, float] = {}
-        tried = max(np.count_nonzero(~spread.constant) * len(models), 1)
+        tried = max(int(np.count_nonzero(~spread.constant)) * len(models), 1)
         p_enter = self.p_remove / tried if self.p_enter is None else self.p_enter
         seen, (to_enter, to_stay) = set(), special.chdtri(1, [p_enter, self.p_remove])
         while len(gains) < size:
