@@ -195,3 +195,14 @@ def test_a_rare_class_does_not_raise_binary_noise():
     rng = np.random.default_rng(0)
     X = np.c_[rng.normal(size=(600, 6)), rng.integers(2, size=(600, 4))]
     assert chosen(ReliefF(2), X, X[:, 0] + X[:, 1] > 2) == [0, 1]
+
+
+@pytest.mark.parametrize("cls", [SURF, MultiSURF])
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+def test_long_rows_that_are_measured_once_score_as_their_definition(cls, convert):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(150, 130)) * (rng.random((150, 130)) < 0.6), rng.integers(3, size=150)
+    expected = slow.surf(
+        slow.differences(X, []), y == y[:, None], cls is MultiSURF, True, range(150)
+    )
+    assert_allclose(cls(star=True).fit(convert(X), y).scores_, expected, atol=1e-12)

@@ -63,13 +63,25 @@ impl Matrix<'_> {
         P::NORM.length(sum)
     }
 
+    fn is_well_filled(&self) -> bool {
+        self.stored() > self.rows * (self.columns / 20)
+    }
+
+    /// Where pairs are many, they are best ordered by blocks of so many partners, which then stay
+    /// in the L1 cache.
+    pub fn partners_at_once(&self) -> usize {
+        if self.is_well_filled() { 128 } else { self.rows }
+    }
+
     /// For each set of pairs, each column's weighted sum of absolute differences.
     /// It is fastest where pairs of the same `row` are adjacent.
     pub fn absolute_differences(&self, ctx: &Context, sets: &[Vec<Pair>]) -> Result<Vec<f64>> {
         let mut sums = zeroed(&[sets.len(), self.columns])?;
         let pairs: usize = sets.iter().map(Vec::len).sum();
         let cost = pairs * (self.stored() / self.rows + 1);
-        if self.pattern.is_some() {
+        // Many pairs of well-filled sparse rows repay spreading them out, a stripe at a time.
+        let is_spread = pairs > 32 * self.rows && self.is_well_filled();
+        if self.pattern.is_some() && !is_spread {
             let stripes = self.stripes(ctx.threads_for(cost).div_ceil(sets.len()));
             let tasks = sets.iter().zip(sums.chunks_mut(self.columns)).flat_map(|(pairs, sums)| {
                 let sums = split(sums, stripes.iter().map(|stripe| stripe.len()));
@@ -92,7 +104,13 @@ impl Matrix<'_> {
                 let tile: &mut [Piece] =
                     tile.as_mut().map_err(|error| error.clone())?.as_chunks_mut().0;
                 for (row, values) in tile.iter_mut().enumerate() {
-                    self.row(row).within(stripe.clone()).copy_to(&mut values[..stripe.len()]);
+                    let lane = self.row(row).within(stripe.clone());
+                    if self.pattern.is_some() {
+                        values.fill(0.0);
+                        lane.for_each(|column, value| values[column - stripe.start] = value);
+                    } else {
+                        lane.copy_to(&mut values[..stripe.len()]);
+                    }
                     if row % 65_536 == 65_535 {
                         ctx.check()?;
                     }

@@ -15,8 +15,6 @@ use crate::matrix::{ExactManhattan, Gram, Pair, Precision, RoundedManhattan, for
 const DISTANCES_AT_ONCE: usize = 1 << 22;
 /// A table of all rows may grow to this, if it stays within twice the matrix.
 const MOST_DISTANCES: usize = 40_000_000;
-/// Pairs are ordered by blocks of this many partners, which then stay in the L1 cache.
-const PARTNERS: usize = 128;
 /// A distance this near the radius, in relation, lies on it.
 const TIE: f64 = 1e-11;
 
@@ -45,20 +43,27 @@ struct Distances<'a, P: Precision> {
     points: &'a Points<'a>,
     gram: Gram<'a, P>,
     own_products: Vec<f64>,
+    /// Whether one table holds all rows.
+    is_whole: bool,
 }
 
 impl<'a, P: Precision> Distances<'a, P> {
     fn new(points: &'a Points, gram: Gram<'a, P>, rows: &[u32]) -> Self {
-        Self { points, own_products: points.own_products(&gram, rows), gram }
+        let n = rows.len();
+        let room = (2 * points.matrix.stored()).clamp(DISTANCES_AT_ONCE, MOST_DISTANCES);
+        // Mirroring a distance costs as much as measuring a short row.
+        let is_whole = points.scored.len() == n && n * n <= room && gram.cost_per_row() > 12 * n;
+        Self { points, own_products: points.own_products(&gram, rows), gram, is_whole }
     }
 
     fn sums(&self, ctx: &Context, radius: Radius) -> Result<Sums> {
         let (scored, n, stride) = (self.points.scored, self.own_products.len(), self.stride());
-        let room = (2 * self.points.matrix.stored()).clamp(DISTANCES_AT_ONCE, MOST_DISTANCES);
-        let batch = (DISTANCES_AT_ONCE / n).max(6);
+        // Each batch reads the matrix once more, and sums over all its columns.
+        let at_once = (128 * n.max(self.points.matrix.columns)).clamp(1 << 20, DISTANCES_AT_ONCE);
+        let batch = (at_once / n).max(6);
         // The rows of a task that reads each once.
         let strip = (1usize << 16).div_ceil(n);
-        let height = if n * n <= room { n } else { batch };
+        let height = if self.is_whole { n } else { batch };
         let mut table = zeroed(&[height.min(scored.len()), stride])?;
         let is_kept = height >= scored.len() && !radius.adaptive;
         ctx.begin("comparing rows", scored.len() * (2 + usize::from(!radius.adaptive && !is_kept)));
@@ -82,7 +87,7 @@ impl<'a, P: Precision> Distances<'a, P> {
                     .sum::<f64>())
             })?;
             sums.constant += constants.into_iter().sum::<f64>();
-            if rows.len() == n {
+            if self.is_whole {
                 for_each_mirrored(ctx, &mut table, (n, stride), |a, b| *a += std::mem::take(b))?;
             }
             for (rows, table) in rows.chunks(batch).zip(table.chunks(batch * stride)) {
@@ -106,7 +111,7 @@ impl<'a, P: Precision> Distances<'a, P> {
     fn fill(&self, ctx: &Context, rows: &[u32], table: &mut [f64]) -> Result<()> {
         let (n, stride, step) = (self.own_products.len(), self.stride(), self.gram.alignment());
         let height = rows.len().div_ceil(8).min(96).next_multiple_of(6);
-        let (is_whole, cost) = (rows.len() == n, rows.len() * (self.gram.cost_per_row() + n));
+        let (is_whole, cost) = (self.is_whole, rows.len() * (self.gram.cost_per_row() + n));
         ctx.map(
             cost,
             rows.chunks(height).zip(table.chunks_mut(height * stride)),
@@ -141,8 +146,8 @@ impl<'a, P: Precision> Distances<'a, P> {
 
     /// Those that have a weight in the table.
     fn pairs(&self, rows: &[u32], table: &[f64]) -> Vec<Pair> {
-        let mut pairs = Vec::new();
-        vectorized!(for others in blocks(0..self.own_products.len(), PARTNERS) {
+        let (matrix, mut pairs) = (&self.points.matrix, Vec::new());
+        vectorized!(for others in blocks(0..matrix.rows, matrix.partners_at_once()) {
             for (&row, weights) in rows.iter().zip(table.chunks(self.stride())) {
                 for (weights, first) in
                     weights[others.clone()].chunks(64).zip(others.clone().step_by(64))
