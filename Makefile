@@ -18,7 +18,8 @@ test: lint
 lint: build $(VENV)/has-checks
 	cargo fmt --check
 	cargo clippy --all-targets --all-features -- -D warnings
-	cd fuzz && cargo fmt --check && cargo clippy --target-dir ../target -- -D warnings
+	cp Cargo.lock fuzz/
+	cd fuzz && cargo fmt --check && cargo clippy --no-default-features --target-dir ../target -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy

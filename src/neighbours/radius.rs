@@ -59,7 +59,9 @@ impl<'a, P: Precision> Distances<'a, P> {
     fn sums(&self, ctx: &Context, radius: Radius) -> Result<Sums> {
         let (scored, n, stride) = (self.points.scored, self.own_products.len(), self.stride());
         // Each batch reads the matrix once more, and sums over all its columns.
-        let at_once = (128 * n.max(self.points.matrix.columns)).clamp(1 << 20, DISTANCES_AT_ONCE);
+        let matrix = &self.points.matrix;
+        let at_once = (128 * n.max(matrix.columns)).max(matrix.stored());
+        let at_once = at_once.clamp(1 << 20, DISTANCES_AT_ONCE);
         let batch = (at_once / n).max(6);
         // The rows of a task that reads each once.
         let strip = (1usize << 16).div_ceil(n);
