@@ -115,6 +115,12 @@ def as_dense(X: Table) -> Array:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def find_gaps(X: Table) -> tuple[Array, Array, Array]:
+    """The NaNs of a CSR matrix: their places among the stored values, rows and columns."""
+    at = np.flatnonzero(np.isnan(X.data))
+    return at, X.indptr.searchsorted(at, "right") - 1, X.indices[at]
+
+
 def with_stored(X: Table, values: Array) -> Table:
     """A new array, CSR or CSC matrix like X, with `values` in place of those that it stores."""
     if isinstance(X, np.ndarray):

@@ -13,6 +13,7 @@ from featsel.base.containers import (
     as_container,
     as_dense,
     canonical,
+    find_gaps,
     for_core,
     matrix_parts,
     take_columns,
@@ -25,6 +26,7 @@ from featsel.base.threads import Job
 from featsel.base.types import Array, Table
 
 LARGEST = 1e140
+# An estimate of what a method keeps for each row and column of a sparse X.
 NUMBERS_PER_LANE = 24
 
 
@@ -117,8 +119,7 @@ class Data:
         """A copy with each column's filler in its gaps, and their rows and columns."""
         X = self.by_rows().values.astype(np.float64)
         if self.is_sparse:
-            at = np.flatnonzero(np.isnan(X.data))
-            rows, columns = X.indptr.searchsorted(at, "right") - 1, X.indices[at]
+            at, rows, columns = find_gaps(X)
             X.data[at] = fillers[columns]
         else:
             rows, columns = np.isnan(X).nonzero()

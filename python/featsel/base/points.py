@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.containers import join_columns, matrix_parts
+from featsel.base.containers import find_gaps, join_columns, matrix_parts
 from featsel.base.data import Data
 from featsel.base.levels import number_levels
 from featsel.base.types import Array, Table
@@ -110,8 +110,8 @@ def _nominal(data: Data) -> Points:
     indicators = sparse.csr_array((ones, level_of, X.indptr), (data.rows, len(keys)))
     origins = np.r_[np.arange(data.columns), owners]
     scale = np.r_[np.ones(data.columns), np.where(codes > 0, 1, -chance[owners])] / 2
-    at = np.flatnonzero(np.isnan(X.data))
-    offsets = X.indptr.searchsorted(at, "right") - 1, X.indices[at], (1 - chance[X.indices[at]]) / 2
+    _, rows, columns = find_gaps(X)
+    offsets = rows, columns, (1 - chance[columns]) / 2
     coordinates = sparse.hstack([stored, indicators], "csr")
     return Points(
         coordinates, np.zeros(len(origins)), scale * varies[origins], origins, offsets, ~varies

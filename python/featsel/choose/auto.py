@@ -87,6 +87,7 @@ class AutoChain(Decider, SelectorMixin, Learner):
                 raise ValueError("AutoChain needs two classes of two rows or more to hold any out")
             data, rng = encoding.apply(X, data), check_random_state(self.random_state)
             tournament = Tournament(data, labels, self.cv, rng, start + SEARCH_SHARE * budget)
+            # The solves are small, and BLAS threads that wait for the next would hinder the core's.
             with blas_threads_for(0):
                 trials = tournament.run()
             bar = trials[0].loss + 2 * tournament.error(trials[0].loss)

@@ -38,7 +38,7 @@ def find_backgrounds(data: Data, weights: Array, summary: Summary) -> tuple[Arra
             return columns, np.empty(0)
     ends = weights.cumsum()
     rows = ends.searchsorted(SAMPLE * ends[-1])
-    sample = X[rows][:, columns].toarray() if data.is_sparse else X[rows[:12]]
+    sample = as_dense(X[rows][:, columns]) if data.is_sparse else X[rows[:12]]
     repeats = ((sample[:11] == sample[1:12]) & (sample[:11] != 0)).sum(axis=0) >= 2
     if not repeats.any():
         return columns[:0], np.empty(0)
