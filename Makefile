@@ -22,6 +22,7 @@ lint: build $(VENV)/has-checks
 	cd fuzz && cargo fmt --check && cargo clippy --no-default-features --target-dir ../target -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml --allowlist tests/stub_aliases.txt featsel._featsel
 

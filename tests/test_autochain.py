@@ -10,11 +10,11 @@ from sklearn.datasets import load_digits
 from sklearn.preprocessing import MinMaxScaler, StandardScaler, normalize
 
 from featsel import AutoChain
-from featsel.base.data import read_data
-from featsel.base.target import class_targets
-from featsel.base.threads import Job
 from featsel.choose import gaussian
 from featsel.metrics import ber
+from featsel.problem.data import read_data
+from featsel.problem.target import class_targets
+from featsel.runtime.threads import Job
 from support import basic, counts, thin
 
 

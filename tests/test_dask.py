@@ -188,7 +188,7 @@ def test_a_worker_may_die_between_picks(on_cluster, monkeypatch, selector, chunk
             killed.append(on_cluster.run(os.getpid)[holder])
             os.kill(killed[0], signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
 
-    monkeypatch.setattr(featsel.base.threads.Job, "report", kill)
+    monkeypatch.setattr(featsel.runtime.threads.Job, "report", kill)
     assert_same(fit(clone(selector), chunked(X, chunks), y), clone(selector).fit(X, y))
     assert killed
     on_cluster.wait_for_workers(2, timeout=20)

@@ -4,8 +4,6 @@ from numpy.testing import assert_allclose
 from scipy import optimize, sparse, special, stats
 
 from featsel import EvidenceSearch
-from featsel.base.scaled import Scaled
-from featsel.base.threads import Job
 from featsel.datasets import make_noisy_xor
 from featsel.models import (
     LSSVM,
@@ -18,6 +16,8 @@ from featsel.models import (
 from featsel.models.dual import Duals
 from featsel.models.evidence import Spectrum
 from featsel.models.radius_margin import Bound
+from featsel.numerics.scaled import Scaled
+from featsel.runtime.threads import Job
 from reference import kernels as slow
 from support import chosen, thin
 

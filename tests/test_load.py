@@ -13,8 +13,8 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from featsel import _featsel
-from featsel.base.threads import Job
 from featsel.datasets import load
+from featsel.runtime.threads import Job
 
 CLEAN = "dose,age,city,class\n1.5,61,Rome,ill\n,47,Oslo,well\n-2,50,,ill\n3e2,33,Rome,well\n"
 EXPECTED = {

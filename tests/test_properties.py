@@ -12,8 +12,8 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from featsel.base.containers import take_columns
-from featsel.base.threads import Job
+from featsel.problem.containers import take_columns
+from featsel.runtime.threads import Job
 from support import is_ranker, selectors, takes_nan, takes_nominal, takes_weights
 
 AWKWARD = [0, 0, 1, 1, 2, 0.1, 255, 1e9, 1e9 + 1, 1e-30, 1e30]

@@ -10,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from featsel import RFS, Relief
-from featsel.base.cores import thread_count
+from featsel.runtime.cores import thread_count
 from support import basic, chosen, counts, selectors
 
 
@@ -85,7 +85,7 @@ def test_python_threads_leave_the_threads_of_blas_as_they_were():
 def test_joblib_workers_share_the_cores():
     code = """
         import joblib
-        from featsel.base.cores import thread_count
+        from featsel.runtime.cores import thread_count
         X, y = np.random.default_rng(0).standard_normal((600, 300)), np.arange(600) % 2
         fit = lambda: (thread_count(None), featsel.ReliefF().fit(X, y).scores_.tolist())
         found = joblib.Parallel(2)(joblib.delayed(fit)() for _ in range(2))
@@ -98,7 +98,7 @@ def test_joblib_workers_share_the_cores():
 def test_a_fork_frees_the_limit_that_another_thread_holds():
     code = """
         import os, threadpoolctl
-        from featsel.base import blas
+        from featsel.runtime import blas
         fit = lambda: featsel.RFS(1).fit([[1], [2], [8], [9]], [0, 0, 1, 1])
         fit()
         threadpoolctl.threadpool_limits(2, "blas")

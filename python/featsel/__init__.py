@@ -4,7 +4,7 @@ from importlib import import_module
 
 import lazy_loader
 
-import featsel.base.cores  # noqa: F401  threadpoolctl must know of the core from the start.
+import featsel.runtime.cores  # noqa: F401  threadpoolctl must know of the core from the start.
 
 # The names of `__init__.pyi` are imported on first use, as scikit-learn's import takes a second.
 _getattr, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

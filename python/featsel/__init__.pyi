@@ -1,7 +1,7 @@
 from . import datasets, metrics, models, plot, preprocessing, study
 from ._featsel import __version__
 from .base.report import Report
-from .choose.auto import AutoChain
+from .choose.autochain.estimator import AutoChain
 from .choose.probe import Probe
 from .choose.select_cv import SelectCV
 from .choose.stability import Stability
@@ -23,7 +23,7 @@ from .selectors.information import (
     MRMR,
     InfoGain,
 )
-from .selectors.neighbours import SURF, MultiSURF, Relief, ReliefF, TuRF
+from .selectors.neighbours.relief import SURF, MultiSURF, Relief, ReliefF, TuRF
 from .selectors.radius_margin import RadiusMargin
 from .selectors.row_sparse import L21, RFS
 from .selectors.stepwise import StepwiseLogistic

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeAlias, final
 
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 
 __all__ = [
     "EXPLAINED",

@@ -9,7 +9,12 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.estimator import (
+from featsel.base.composite import Wrapper, held_out_outputs, usable_splits
+from featsel.base.learner import model_outputs
+from featsel.base.support import support_of
+from featsel.problem.folds import CV
+from featsel.problem.target import Labels, class_targets
+from featsel.runtime.parameters import (
     ESTIMATOR,
     FLAG,
     estimator,
@@ -19,12 +24,7 @@ from featsel.base.estimator import (
     parameter,
     real,
 )
-from featsel.base.folds import CV
-from featsel.base.learner import model_outputs
-from featsel.base.support import support_of
-from featsel.base.target import Labels, class_targets
-from featsel.base.types import Array, Table
-from featsel.base.wrapper import Wrapper, held_out_outputs, usable_splits
+from featsel.runtime.types import Array, Table
 
 
 class Chain(Pipeline):

@@ -7,12 +7,12 @@ from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsel.base.containers import as_container
-from featsel.base.data import Data, read_data
-from featsel.base.estimator import check_parameters
-from featsel.base.memory import batches
-from featsel.base.threads import Job, Threaded
-from featsel.base.types import Array, Table
+from featsel.problem.containers import as_container
+from featsel.problem.data import Data, read_data
+from featsel.runtime.memory import batches
+from featsel.runtime.parameters import check_parameters
+from featsel.runtime.threads import Job, Threaded
+from featsel.runtime.types import Array, Table
 
 
 class Learner(Threaded, BaseEstimator):

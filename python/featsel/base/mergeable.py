@@ -6,15 +6,15 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from featsel.base.containers import as_container
-from featsel.base.data import Data
-from featsel.base.estimator import check_parameters
-from featsel.base.lazy import refuse_lazy
 from featsel.base.ranker import Ranker
 from featsel.base.selector import Weighted
-from featsel.base.tally import Tally
-from featsel.base.target import Labels, TooFewRows, read_batch, require_variety
-from featsel.base.types import Array, Table
+from featsel.numerics.tally import Tally
+from featsel.problem.containers import as_container
+from featsel.problem.data import Data
+from featsel.problem.lazy import refuse_lazy
+from featsel.problem.target import Labels, TooFewRows, read_batch, require_variety
+from featsel.runtime.parameters import check_parameters
+from featsel.runtime.types import Array, Table
 
 
 class Mergeable(Weighted, Ranker):

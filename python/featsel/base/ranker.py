@@ -5,10 +5,10 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from featsel.base.estimator import estimator, optional, parameter, real
-from featsel.base.ordering import TIE, best_of, order_by
 from featsel.base.selector import DEFAULT_K, Selector
-from featsel.base.types import Array
+from featsel.numerics.ties import TIE, best_of, order_by
+from featsel.runtime.parameters import estimator, optional, parameter, real
+from featsel.runtime.types import Array
 
 
 @estimator()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from featsel.base.table import Printable
-from featsel.base.types import Array
+from featsel.base.printable import Printable
+from featsel.runtime.types import Array
 
 
 class Report(Printable):

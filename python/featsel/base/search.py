@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.columns import column_mask
-from featsel.base.data import Data
-from featsel.base.ordering import order_by
 from featsel.base.selector import DEFAULT_K, Selector
-from featsel.base.types import Array
+from featsel.numerics.ties import order_by
+from featsel.problem.columns import column_mask
+from featsel.problem.data import Data
+from featsel.runtime.types import Array
 
 
 class Search(Selector):

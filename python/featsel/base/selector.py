@@ -4,23 +4,26 @@ import math
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
+from functools import wraps
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsel.base.columns import COLUMNS, as_list, categorical_parameter, column_mask
-from featsel.base.containers import as_container, take_columns
-from featsel.base.data import Data, read_data
-from featsel.base.estimator import check_parameters, estimator, one_of, parameter, real, whole
-from featsel.base.lazy import refuse_lazy, transforming_lazily
 from featsel.base.report import Report
-from featsel.base.target import TASK, Labels, read_outputs, read_target
-from featsel.base.threads import Job, Threaded
-from featsel.base.types import Array, Table
+from featsel.problem.columns import COLUMNS, as_list, categorical_parameter, column_mask
+from featsel.problem.containers import as_container, take_columns
+from featsel.problem.data import Data, read_data
+from featsel.problem.lazy import header_of, is_lazy, refuse_lazy, take_lazy_columns
+from featsel.problem.target import TASK, Labels, read_outputs, read_target
+from featsel.runtime.parameters import check_parameters, estimator, one_of, parameter, real, whole
+from featsel.runtime.threads import Job, Threaded
+from featsel.runtime.types import Array, Table
+
+Class = TypeVar("Class", bound=type[Any])
 
 DEFAULT_K = 10
 K = whole(0).otherwise(real(0, 1)).otherwise(one_of("log2", "all", None))
@@ -39,7 +42,23 @@ def count_of(k: Any, columns: int) -> int | None:
     return max(int(k > 0), int(float(k) * columns + 1e-6))
 
 
-@transforming_lazily
+def _transforming_lazily(cls: Class) -> Class:
+    """Wraps `transform` outside scikit-learn's own wrapper, whose `set_output` would compute X."""
+    eager = cls.transform
+
+    @wraps(eager)
+    def transform(self: Any, X: Table) -> Table:
+        if not is_lazy(X):
+            return eager(self, X)
+        columns = self.get_support(indices=True)
+        validate_data(self, header_of(X), reset=False, skip_check_array=True)
+        return take_lazy_columns(X, columns)
+
+    cls.transform = transform
+    return cls
+
+
+@_transforming_lazily
 @estimator()
 class Selector(SelectorMixin, Threaded, BaseEstimator):
     """A subclass learns `scores_` in `_learn`, and says which columns they choose."""

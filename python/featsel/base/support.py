@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.pipeline import Pipeline
 
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 
 def steps_of(model: Any) -> list[Any]:

@@ -8,12 +8,12 @@ from sklearn.base import clone, is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.feature_selection import RFE
 
-from featsel.base.containers import take_columns
-from featsel.base.ordering import order_by
 from featsel.base.selector import Selector
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.choose.judge import Judge
+from featsel.numerics.ties import order_by
+from featsel.problem.containers import take_columns
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 
 def ranking_up_to(selector: Any, k: int) -> Any:

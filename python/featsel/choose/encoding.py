@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from featsel.base.columns import column_label
-from featsel.base.containers import as_container, as_dense, join_columns, take_columns
-from featsel.base.data import Data, read_data
-from featsel.base.levels import number_levels
-from featsel.base.summary import summarize
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.numerics.summary import summarize
+from featsel.problem.columns import column_label
+from featsel.problem.containers import as_container, as_dense, join_columns, take_columns
+from featsel.problem.data import Data, read_data
+from featsel.problem.levels import number_levels
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 
 @dataclass

@@ -13,12 +13,12 @@ import numpy as np
 from scipy import linalg
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.kernels import LINEAR
-from featsel.base.scaled import spread_of
-from featsel.base.types import Array
 from featsel.models.expansion import expansion, kernel_space
+from featsel.numerics.kernels import LINEAR
+from featsel.numerics.scaled import spread_of
 from featsel.preprocessing.scaling import Normalize
+from featsel.problem.data import Data
+from featsel.runtime.types import Array
 
 SCALINGS = ("standard", "range", "unit rows", "unit rows of roots")
 

@@ -5,16 +5,16 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from featsel.base.blas import blas_threads_for
-from featsel.base.data import Data, read_data
-from featsel.base.folds import even_sample
 from featsel.base.learner import Decider, as_decisions, probabilities
-from featsel.base.levels import number_levels
-from featsel.base.target import class_targets
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.choose import gaussian
 from featsel.choose.encoding import Encoding
+from featsel.problem.data import Data, read_data
+from featsel.problem.folds import even_sample
+from featsel.problem.levels import number_levels
+from featsel.problem.target import class_targets
+from featsel.runtime.blas import blas_threads_for
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 MOST_ROWS = 1500
 GAMMA, RIDGE = 2.0, 0.3

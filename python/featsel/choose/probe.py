@@ -9,17 +9,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from featsel.base.columns import column_mask
-from featsel.base.containers import join_columns
-from featsel.base.data import Data
-from featsel.base.estimator import estimator, optional, parameter, random_state_parameter, whole
-from featsel.base.ordering import TIE
 from featsel.base.ranker import Ranker, Tested, benjamini_hochberg
 from featsel.base.search import Search
-from featsel.base.target import Labels
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.choose.wrapping import Wrapping
+from featsel.numerics.ties import TIE
+from featsel.problem.columns import column_mask
+from featsel.problem.containers import join_columns
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import estimator, optional, parameter, random_state_parameter, whole
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 DEFAULT_FDR = 0.05
 MOST_ROUNDS = 2000

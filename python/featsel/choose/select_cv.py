@@ -7,10 +7,18 @@ from sklearn.base import clone, is_regressor
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
-from featsel.base.columns import column_mask
-from featsel.base.containers import as_container
-from featsel.base.data import Data
-from featsel.base.estimator import (
+from featsel.base.search import Search
+from featsel.base.selector import Selector
+from featsel.choose.curve import best_columns, ranking_of, ranking_up_to, score_choices
+from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
+from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+from featsel.numerics.ties import TIE
+from featsel.problem.columns import column_mask
+from featsel.problem.containers import as_container
+from featsel.problem.data import Data
+from featsel.problem.folds import CV, splits_of, take_rows
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import (
     ESTIMATOR,
     Rule,
     estimator,
@@ -21,15 +29,7 @@ from featsel.base.estimator import (
     random_state_parameter,
     whole,
 )
-from featsel.base.folds import CV, splits_of, take_rows
-from featsel.base.ordering import TIE
-from featsel.base.search import Search
-from featsel.base.selector import Selector
-from featsel.base.target import Labels
-from featsel.base.types import Array, Table
-from featsel.choose.curve import best_columns, ranking_of, ranking_up_to, score_choices
-from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
-from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+from featsel.runtime.types import Array, Table
 
 # A forward search takes time for every pick.
 MOST_PICKS = 200

@@ -8,10 +8,16 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from featsel.base.columns import column_mask
-from featsel.base.containers import as_container, join_columns
-from featsel.base.data import Data
-from featsel.base.estimator import (
+from featsel.base.selector import Selector
+from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+from featsel.metrics.selections import stability_of
+from featsel.numerics.ties import TIE
+from featsel.problem.columns import column_mask
+from featsel.problem.containers import as_container, join_columns
+from featsel.problem.data import Data
+from featsel.problem.folds import places_in_class, read_groups, take_rows
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import (
     FRACTION,
     estimator,
     optional,
@@ -20,14 +26,8 @@ from featsel.base.estimator import (
     real,
     whole,
 )
-from featsel.base.folds import places_in_class, read_groups, take_rows
-from featsel.base.ordering import TIE
-from featsel.base.selector import Selector
-from featsel.base.target import Labels
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
-from featsel.choose.wrapping import Wrapping, constant_columns, run_each
-from featsel.metrics.selections import stability_of
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 DEFAULT_THRESHOLD = 0.6
 # The fewest columns, shuffled copies included, among which the default 10 are chosen.

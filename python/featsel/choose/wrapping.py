@@ -8,13 +8,13 @@ from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
-from featsel.base.data import Data
-from featsel.base.estimator import Rule, estimator, parameter
 from featsel.base.ranker import Ranker
 from featsel.base.selector import K, Selector
-from featsel.base.target import Labels
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import Rule, estimator, parameter
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 
 R = TypeVar("R")
 

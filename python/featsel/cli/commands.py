@@ -13,13 +13,13 @@ import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 import featsel
-from featsel.base.estimator import check_parameters
+from featsel.base.printable import Printable
 from featsel.base.selector import Selector
-from featsel.base.table import Printable
 from featsel.choose.wrapping import Wrapping
 from featsel.cli import outputs
 from featsel.datasets import Dataset, load
 from featsel.datasets.readers.source import places_of
+from featsel.runtime.parameters import check_parameters
 
 METHODS = {
     name.lower(): cls

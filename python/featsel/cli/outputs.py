@@ -9,11 +9,11 @@ from pathlib import Path
 import polars as pl
 
 from featsel import Report, SelectCV, plot
-from featsel.base.files import staged
 from featsel.base.selector import Selector
 from featsel.datasets import Dataset, writers
 from featsel.datasets.readers.source import suffix_of
 from featsel.plot.canvas import pyplot
+from featsel.runtime.files import staged
 
 SUFFIXES = {
     "report": [".csv", ".tsv", ".html"],

@@ -8,13 +8,13 @@ from dask.delayed import Delayed
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.binning import naming_columns
-from featsel.base.containers import as_dense, matrix_parts, with_stored
-from featsel.base.data import Data
-from featsel.base.memory import batches
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.dask.grid import Grid, persisted, task, tree
+from featsel.numerics.binning import naming_columns
+from featsel.problem.containers import as_dense, matrix_parts, with_stored
+from featsel.problem.data import Data
+from featsel.runtime.memory import batches
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 # The most cells of the tables that a shard counts at once.
 CELLS = 1 << 22

@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import validate_data
 
-from featsel.base.containers import take_columns
-from featsel.base.data import Data
-from featsel.base.estimator import check_parameters
-from featsel.base.lazy import is_lazy
 from featsel.base.mergeable import Mergeable
 from featsel.base.selector import Selector
-from featsel.base.tally import Tally, side_by_side
-from featsel.base.target import Labels
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.dask import gram_schmidt, information
 from featsel.dask.grid import Grid, computed, shared, task, tree
+from featsel.numerics.tally import Tally, side_by_side
+from featsel.problem.data import Data
+from featsel.problem.lazy import is_lazy
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import check_parameters
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.gram_schmidt import GramSchmidt
 from featsel.selectors.information import MIM, Greedy
 
@@ -122,26 +120,3 @@ def _by_shard(selector: Selector, grid: Grid, target: Any, _: Job) -> tuple[Arra
 
 def _learn_shard(selector: Selector, data: Data, target: Any) -> tuple[Array, Array, Array]:
     return *selector._learn(data, target), np.isin(np.arange(data.columns), data.identifiers)
-
-
-def transform(selector: Selector, X: Any) -> Any:
-    """Block by block, as Dask's own indexing does not suit scipy's sparse blocks."""
-    columns, is_frame = selector.get_support(indices=True), hasattr(X, "columns")
-    header = X._meta if is_frame else np.empty((0, X.shape[1]))
-    validate_data(selector, header, reset=False, skip_check_array=True)
-    if is_frame:
-        return X.iloc[:, columns.tolist()]
-    import dask.array
-
-    ends, parts = np.cumsum(X.chunks[1]), []
-    for at, own in enumerate(np.split(columns, columns.searchsorted(ends[:-1]))):
-        if len(own) or not (at or len(columns)):
-            take = partial(_take, own - ends[at] + X.chunks[1][at])
-            parts.append(
-                X.blocks[:, at].map_blocks(take, chunks=(X.chunks[0], (len(own),)), meta=X._meta)
-            )
-    return dask.array.concatenate(parts, 1, allow_unknown_chunksizes=True)
-
-
-def _take(columns: Array, block: Table) -> Table:
-    return take_columns(block, columns, Job(1))

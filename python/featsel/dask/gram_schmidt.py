@@ -8,12 +8,12 @@ import numpy as np
 from dask.delayed import Delayed
 
 from featsel._featsel import EXPLAINED, SPENT
-from featsel.base.data import Data
-from featsel.base.scaled import Scaled, spread_of
-from featsel.base.threads import Job
-from featsel.base.types import Array
 from featsel.dask.grid import Grid, computed, persisted, shared, task
 from featsel.dask.search import drive
+from featsel.numerics.scaled import Scaled, spread_of
+from featsel.problem.data import Data
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.gram_schmidt import GramSchmidt, outputs_of
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from dask.delayed import Delayed
 from scipy import sparse
 
-from featsel.base.containers import as_container, take_columns
-from featsel.base.data import Data, read_data
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.problem.containers import as_container, take_columns
+from featsel.problem.data import Data, read_data
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 # The most values of a dense shard, which holds all rows of some columns.
 SHARD_VALUES = 1 << 23

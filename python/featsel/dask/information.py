@@ -6,13 +6,13 @@ import numpy as np
 from dask.delayed import Delayed
 
 from featsel import _featsel
-from featsel.base.binning import binning_of, classes_of
-from featsel.base.target import Numbers
-from featsel.base.threads import Job
-from featsel.base.types import Array
 from featsel.dask.codes import Block, add_tables, bin_blocks, bin_shards, entropies_of
 from featsel.dask.grid import Grid, computed, persisted, shared, task, tree
 from featsel.dask.search import drive
+from featsel.numerics.binning import binning_of, classes_of
+from featsel.problem.target import Numbers
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.information import MIM, Greedy
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from dask.delayed import Delayed
 
 from featsel import _featsel
-from featsel.base.threads import Job
-from featsel.base.types import Array
 from featsel.dask.grid import Grid, computed, task
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 
 
 def drive(

@@ -2,8 +2,8 @@
 
 from featsel.datasets.fetch import fetch_asu, fetch_nips2003
 from featsel.datasets.files import load
-from featsel.datasets.nips2003 import load_nips2003
 from featsel.datasets.probes import add_probes
+from featsel.datasets.readers.nips2003 import load_nips2003
 from featsel.datasets.readers.source import Dataset
 from featsel.datasets.submission import write_submission
 from featsel.datasets.synthetic import (

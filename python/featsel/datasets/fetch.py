@@ -13,9 +13,9 @@ from urllib.request import urlopen
 
 from sklearn.utils import Bunch
 
-from featsel.base.files import staged
 from featsel.datasets.files import load
-from featsel.datasets.nips2003 import load_nips2003
+from featsel.datasets.readers.nips2003 import load_nips2003
+from featsel.runtime.files import staged
 
 UCI = "https://archive.ics.uci.edu/static/public"
 UCI_NUMBERS = {"arcene": 167, "dexter": 168, "dorothea": 169, "gisette": 170, "madelon": 171}

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.estimator import FLAG, Rule, one_of, optional, require, whole
 from featsel.datasets.readers import matrices
 from featsel.datasets.readers.source import (
     Dataset,
@@ -20,6 +19,7 @@ from featsel.datasets.readers.source import (
     read_bytes,
     suffix_of,
 )
+from featsel.runtime.parameters import FLAG, Rule, one_of, optional, require, whole
 
 SPARSE_ARFF = re.compile(rb"[\r\n][ \t]*\{")
 FORMATS = ("table", "parquet", "arff", "libsvm", "challenge", "mat", "npz")

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from featsel.base.containers import as_container, canonical
-from featsel.base.estimator import whole
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.problem.containers import as_container, canonical
+from featsel.runtime.parameters import whole
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 
 def add_probes(

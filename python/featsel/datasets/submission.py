@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.files import staged
-from featsel.datasets.nips2003 import SPLITS
+from featsel.datasets.readers.nips2003 import SPLITS
+from featsel.runtime.files import staged
 
 
 def write_submission(

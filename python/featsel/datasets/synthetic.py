@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from featsel.base.estimator import Rule, real, require, whole
-from featsel.base.types import Array
+from featsel.runtime.parameters import Rule, real, require, whole
+from featsel.runtime.types import Array
 
 Problem = tuple[Array, Array, Array]
 

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from featsel.base.containers import as_dense
-from featsel.base.memory import batches
 from featsel.datasets.readers.source import Dataset, suffix_of
+from featsel.problem.containers import as_dense
+from featsel.runtime.memory import batches
 
 Writer = Callable[[Dataset, IO[bytes]], None]
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.levels import number_levels
-from featsel.base.target import Labels, as_vector, read_labels
-from featsel.base.types import Array
+from featsel.problem.levels import number_levels
+from featsel.problem.target import Labels, as_vector, read_labels
+from featsel.runtime.types import Array
 
 
 def ber(y_true: Any, y_pred: Any) -> float:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.columns import column_mask
-from featsel.base.types import Array
+from featsel.problem.columns import column_mask
+from featsel.runtime.types import Array
 
 
 def fraction_selected(support: Any) -> float:

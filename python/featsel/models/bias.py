@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.estimator import ESTIMATOR, estimator, one_of, optional, parameter
-from featsel.base.folds import CV
+from featsel.base.composite import Wrapper, held_out_outputs, usable_splits
 from featsel.base.learner import model_outputs
-from featsel.base.types import Array, Table
-from featsel.base.wrapper import Wrapper, held_out_outputs, usable_splits
+from featsel.problem.folds import CV
+from featsel.runtime.parameters import ESTIMATOR, estimator, one_of, optional, parameter
+from featsel.runtime.types import Array, Table
 
 
 @estimator("featsel.models")

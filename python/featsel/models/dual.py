@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from featsel import _featsel
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 
 
 class Duals:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy import optimize
 
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 # Ridges to scan, over the mean eigenvalue.
 SCAN = np.geomspace(1e-6, 1e6, 97)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.containers import for_core, matrix_parts
-from featsel.base.data import Data
 from featsel.base.learner import as_decisions
-from featsel.base.types import Array, Table
+from featsel.problem.containers import for_core, matrix_parts
+from featsel.problem.data import Data
+from featsel.runtime.types import Array, Table
 
 
 def clop_kernel(model: Any) -> "_featsel.Kernel":

@@ -5,7 +5,11 @@ from typing import Any, Self
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.estimator import (
+from featsel.base.learner import Decider, Learner
+from featsel.models.expansion import clop_kernel, expansion, kernel_space
+from featsel.numerics.kernels import require_kernel_memory
+from featsel.problem.target import read_labels
+from featsel.runtime.parameters import (
     FLAG,
     POSITIVE,
     estimator,
@@ -15,11 +19,7 @@ from featsel.base.estimator import (
     real,
     whole,
 )
-from featsel.base.kernels import require_kernel_memory
-from featsel.base.learner import Decider, Learner
-from featsel.base.target import read_labels
-from featsel.base.types import Array, Table
-from featsel.models.expansion import clop_kernel, expansion, kernel_space
+from featsel.runtime.types import Array, Table
 
 
 @estimator("featsel.models")

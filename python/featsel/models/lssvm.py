@@ -5,14 +5,19 @@ from typing import Any, Self
 import numpy as np
 from scipy import optimize
 
-from featsel.base.estimator import FLAG, POSITIVE, estimator, optional, parameter
-from featsel.base.kernels import Kernelized, kernel_values, require_kernel_memory, scale_parameter
 from featsel.base.learner import Learner, LogOdds
-from featsel.base.memory import batches
-from featsel.base.scaled import Scaled, standardized
-from featsel.base.target import read_labels
-from featsel.base.types import Array, Table
 from featsel.models.evidence import Spectrum
+from featsel.numerics.kernels import (
+    Kernelized,
+    kernel_values,
+    require_kernel_memory,
+    scale_parameter,
+)
+from featsel.numerics.scaled import Scaled, standardized
+from featsel.problem.target import read_labels
+from featsel.runtime.memory import batches
+from featsel.runtime.parameters import FLAG, POSITIVE, estimator, optional, parameter
+from featsel.runtime.types import Array, Table
 
 
 def regularization_parameter() -> Any:

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import optimize, special
 from sklearn.utils import check_random_state
 
-from featsel.base.blas import blas_threads_for
-from featsel.base.estimator import estimator, parameter, random_state_parameter, whole
-from featsel.base.kernels import scale_parameter
 from featsel.base.learner import Learner, LogOdds
-from featsel.base.memory import batches, require_memory
-from featsel.base.scaled import Scaled, standardized
-from featsel.base.target import read_labels
-from featsel.base.types import Array, Table
+from featsel.numerics.kernels import scale_parameter
+from featsel.numerics.scaled import Scaled, standardized
+from featsel.problem.target import read_labels
+from featsel.runtime.blas import blas_threads_for
+from featsel.runtime.memory import batches, require_memory
+from featsel.runtime.parameters import estimator, parameter, random_state_parameter, whole
+from featsel.runtime.types import Array, Table
 
 ROUNDS = 8
 

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import estimator
 from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs, probabilities
-from featsel.base.summary import Summary, summarize
-from featsel.base.target import Labels, read_labels
-from featsel.base.types import Array, Table
+from featsel.numerics.summary import Summary, summarize
+from featsel.problem.data import Data
+from featsel.problem.target import Labels, read_labels
+from featsel.runtime.parameters import estimator
+from featsel.runtime.types import Array, Table
 
 
 @estimator("featsel.models")

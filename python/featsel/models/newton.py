@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg, optimize
 
-from featsel.base.containers import as_dense
-from featsel.base.kernels import solve_ridged
-from featsel.base.types import Array, Table
+from featsel.numerics.kernels import solve_ridged
+from featsel.problem.containers import as_dense
+from featsel.runtime.types import Array, Table
 
 MOST_STEPS = 100
 

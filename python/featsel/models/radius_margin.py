@@ -5,21 +5,21 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import optimize
 
-from featsel.base.blas import blas_threads_for
-from featsel.base.data import Data
-from featsel.base.estimator import estimator, parameter, whole
-from featsel.base.kernels import (
+from featsel.base.learner import Decider, Learner
+from featsel.models.dual import Duals, warn_unconverged
+from featsel.models.expansion import expansion
+from featsel.numerics.kernels import (
     kernel_values,
     require_kernel_memory,
     scale_parameter,
     typical_gamma,
 )
-from featsel.base.learner import Decider, Learner
-from featsel.base.scaled import Scaled, standardized
-from featsel.base.target import Labels, read_labels
-from featsel.base.types import Array, Table
-from featsel.models.dual import Duals, warn_unconverged
-from featsel.models.expansion import expansion
+from featsel.numerics.scaled import Scaled, standardized
+from featsel.problem.data import Data
+from featsel.problem.target import Labels, read_labels
+from featsel.runtime.blas import blas_threads_for
+from featsel.runtime.parameters import estimator, parameter, whole
+from featsel.runtime.types import Array, Table
 
 GAUSSIAN = (0.0, 0, 1.0)
 

@@ -8,7 +8,11 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from featsel.base.estimator import (
+from featsel.base.composite import Wrapper
+from featsel.base.learner import model_outputs
+from featsel.problem.folds import even_sample, places_in_class, take_rows
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import (
     ESTIMATOR,
     FLAG,
     estimator,
@@ -18,11 +22,7 @@ from featsel.base.estimator import (
     random_state_parameter,
     whole,
 )
-from featsel.base.folds import even_sample, places_in_class, take_rows
-from featsel.base.learner import model_outputs
-from featsel.base.target import Labels
-from featsel.base.types import Array, Table
-from featsel.base.wrapper import Wrapper
+from featsel.runtime.types import Array, Table
 
 
 @estimator("featsel.models")

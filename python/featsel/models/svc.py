@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.blas import blas_threads_for
-from featsel.base.data import Data
-from featsel.base.estimator import POSITIVE, estimator, optional, parameter, real, whole
-from featsel.base.kernels import LINEAR
 from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs
-from featsel.base.memory import memory_limit
-from featsel.base.target import Labels, read_labels
-from featsel.base.types import Array, Table
 from featsel.models.dual import warn_unconverged
 from featsel.models.expansion import clop_kernel, expansion, kernel_space
 from featsel.models.newton import newton, ridge_in_columns, ridge_in_rows
+from featsel.numerics.kernels import LINEAR
+from featsel.problem.data import Data
+from featsel.problem.target import Labels, read_labels
+from featsel.runtime.blas import blas_threads_for
+from featsel.runtime.memory import memory_limit
+from featsel.runtime.parameters import POSITIVE, estimator, optional, parameter, real, whole
+from featsel.runtime.types import Array, Table
 
 CACHE_BYTES = 1 << 30
 # The largest linear systems that Newton's method is given.

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.types import Array
 from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, labels, legend
+from featsel.runtime.types import Array
 from featsel.study import Friedman, friedman
 
 LEVELS = {0.01: "-", 0.05: "--", 0.1: ":"}

@@ -9,11 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from featsel.base.ranker import Tested
 from featsel.base.selector import Selector
-from featsel.base.target import read_labels
 from featsel.choose.select_cv import SelectCV
 from featsel.choose.stability import Stability
 from featsel.metrics import auc
 from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, labels, legend, style
+from featsel.problem.target import read_labels
 from featsel.study import Results
 
 

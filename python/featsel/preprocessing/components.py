@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from featsel.base.estimator import estimator, optional, parameter, whole
 from featsel.base.learner import Learner, linear_outputs
-from featsel.base.memory import require_memory
-from featsel.base.scaled import spread_of
-from featsel.base.types import Array, Table
+from featsel.numerics.scaled import spread_of
+from featsel.runtime.memory import require_memory
+from featsel.runtime.parameters import estimator, optional, parameter, whole
+from featsel.runtime.types import Array, Table
 
 
 @estimator("featsel.preprocessing")

@@ -8,14 +8,14 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from featsel import _featsel
-from featsel.base.binning import binning_of, bins_parameter, classes_of, naming_columns
-from featsel.base.containers import in_format_of, matrix_parts, with_stored
-from featsel.base.estimator import estimator, parameter
 from featsel.base.learner import Learner
-from featsel.base.summary import summarize
-from featsel.base.target import TASK, one_group, read_target, read_weights
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.numerics.binning import binning_of, bins_parameter, classes_of, naming_columns
+from featsel.numerics.summary import summarize
+from featsel.problem.containers import in_format_of, matrix_parts, with_stored
+from featsel.problem.target import TASK, one_group, read_target, read_weights
+from featsel.runtime.parameters import estimator, parameter
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 
 @estimator("featsel.preprocessing")

@@ -8,8 +8,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from featsel.base.containers import as_dense, in_format_of
-from featsel.base.estimator import (
+from featsel.base.learner import Learner
+from featsel.problem.containers import as_dense, in_format_of
+from featsel.runtime.memory import batches
+from featsel.runtime.parameters import (
     POSITIVE,
     Rule,
     estimator,
@@ -19,9 +21,7 @@ from featsel.base.estimator import (
     parameter,
     whole,
 )
-from featsel.base.learner import Learner
-from featsel.base.memory import batches
-from featsel.base.types import Array, Table
+from featsel.runtime.types import Array, Table
 
 
 def gauss_kernel(

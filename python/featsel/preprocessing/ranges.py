@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from featsel.base.containers import in_format_of
-from featsel.base.data import Data
-from featsel.base.estimator import FLAG, POSITIVE, estimator, optional, parameter, real
-from featsel.base.types import Array, Table
 from featsel.preprocessing.scaling import Scaler, require_room, rescale
+from featsel.problem.containers import in_format_of
+from featsel.problem.data import Data
+from featsel.runtime.parameters import FLAG, POSITIVE, estimator, optional, parameter, real
+from featsel.runtime.types import Array, Table
 
 
 class Affine(Scaler):

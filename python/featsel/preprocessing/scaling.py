@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from featsel.base.containers import in_format_of, with_stored
-from featsel.base.data import Data
-from featsel.base.estimator import FLAG, estimator, parameter
 from featsel.base.learner import Learner
-from featsel.base.summary import summarize
-from featsel.base.types import Array, Table
+from featsel.numerics.summary import summarize
+from featsel.problem.containers import in_format_of, with_stored
+from featsel.problem.data import Data
+from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.types import Array, Table
 
 # The largest dense result that centring may make of a sparse matrix.
 DENSE_BYTES = 1 << 30

@@ -4,13 +4,13 @@ from abc import abstractmethod
 from typing import Any
 
 from featsel import _featsel
-from featsel.base.binning import binning_of, classes_of, naming_columns
-from featsel.base.data import Data
 from featsel.base.search import Search
 from featsel.base.selector import Weighted
-from featsel.base.target import Numbers
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.numerics.binning import binning_of, classes_of, naming_columns
+from featsel.problem.data import Data
+from featsel.problem.target import Numbers
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 
 
 class Binned(Weighted):

@@ -7,9 +7,24 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.containers import matrix_parts
-from featsel.base.data import Data
-from featsel.base.estimator import (
+from featsel.base.search import Search
+from featsel.base.selector import Weighted
+from featsel.models.dual import Duals, warn_unconverged
+from featsel.models.evidence import Spectrum
+from featsel.models.lssvm import regularization_parameter
+from featsel.numerics.kernels import (
+    LINEAR,
+    Kernelized,
+    kernel_values,
+    require_kernel_memory,
+    scale_parameter,
+)
+from featsel.numerics.scaled import Scaled, Spread, spread_of, standardized
+from featsel.problem.containers import matrix_parts
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.memory import require_memory
+from featsel.runtime.parameters import (
     FLAG,
     POSITIVE,
     estimator,
@@ -18,23 +33,8 @@ from featsel.base.estimator import (
     parameter,
     whole,
 )
-from featsel.base.kernels import (
-    LINEAR,
-    Kernelized,
-    kernel_values,
-    require_kernel_memory,
-    scale_parameter,
-)
-from featsel.base.memory import require_memory
-from featsel.base.scaled import Scaled, Spread, spread_of, standardized
-from featsel.base.search import Search
-from featsel.base.selector import Weighted
-from featsel.base.target import Labels
-from featsel.base.threads import Job
-from featsel.base.types import Array
-from featsel.models.dual import Duals, warn_unconverged
-from featsel.models.evidence import Spectrum
-from featsel.models.lssvm import regularization_parameter
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.schedule import copies_of, schedule, step_parameter
 
 

@@ -5,16 +5,21 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import estimator, one_of, optional, parameter, real
-from featsel.base.kernels import Kernelized, kernel_values, require_kernel_memory, scale_parameter
-from featsel.base.memory import batches
-from featsel.base.ordering import best_of
-from featsel.base.scaled import Scaled, standardized
 from featsel.base.search import Search
-from featsel.base.target import Labels
-from featsel.base.types import Array
 from featsel.models.evidence import SCAN, Spectrum
+from featsel.numerics.kernels import (
+    Kernelized,
+    kernel_values,
+    require_kernel_memory,
+    scale_parameter,
+)
+from featsel.numerics.scaled import Scaled, standardized
+from featsel.numerics.ties import best_of
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.memory import batches
+from featsel.runtime.parameters import estimator, one_of, optional, parameter, real
+from featsel.runtime.types import Array
 from featsel.selectors.schedule import copies_of, schedule, step_parameter
 
 

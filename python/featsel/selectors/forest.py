@@ -8,9 +8,11 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from featsel import _featsel
-from featsel.base.binning import classes_of, naming_columns
-from featsel.base.data import Data
-from featsel.base.estimator import (
+from featsel.base.ranker import Ranker
+from featsel.numerics.binning import classes_of, naming_columns
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import (
     estimator,
     one_of,
     optional,
@@ -19,9 +21,7 @@ from featsel.base.estimator import (
     real,
     whole,
 )
-from featsel.base.ranker import Ranker
-from featsel.base.target import Labels
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 
 @estimator("featsel")

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import FLAG, estimator, parameter
-from featsel.base.scaled import spread_of
 from featsel.base.search import Search
 from featsel.base.selector import Weighted
-from featsel.base.target import Labels
-from featsel.base.types import Array
+from featsel.numerics.scaled import spread_of
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.types import Array
 
 
 @estimator("featsel")

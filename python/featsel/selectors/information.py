@@ -3,12 +3,12 @@
 from typing import Any, ClassVar
 
 from featsel import _featsel
-from featsel.base.binning import bins_parameter
-from featsel.base.data import Data
-from featsel.base.estimator import estimator, parameter, real
 from featsel.base.ranker import Ranker
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.numerics.binning import bins_parameter
+from featsel.problem.data import Data
+from featsel.runtime.parameters import estimator, parameter, real
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.binned import Binned, BinnedSearch
 
 

@@ -1,11 +1,11 @@
 """Selection by the radius-margin bound."""
 
-from featsel.base.data import Data
-from featsel.base.estimator import estimator
 from featsel.base.ranker import Ranker
-from featsel.base.target import Labels
-from featsel.base.types import Array
 from featsel.models.radius_margin import LearnsWidths
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import estimator
+from featsel.runtime.types import Array
 
 
 @estimator("featsel")

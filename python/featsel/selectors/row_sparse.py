@@ -6,20 +6,20 @@ import numpy as np
 from scipy import special
 
 from featsel import _featsel
-from featsel.base.blas import blas_threads_for
-from featsel.base.data import Data
-from featsel.base.estimator import POSITIVE, Rule, estimator, one_of, parameter, real, whole
-from featsel.base.kernels import (
+from featsel.base.ranker import Ranker
+from featsel.models.dual import warn_unconverged
+from featsel.numerics.kernels import (
     require_kernel_memory,
     scale_parameter,
     solve_ridged,
 )
-from featsel.base.memory import require_memory
-from featsel.base.ranker import Ranker
-from featsel.base.scaled import Scaled, standardized
-from featsel.base.target import Labels
-from featsel.base.types import Array
-from featsel.models.dual import warn_unconverged
+from featsel.numerics.scaled import Scaled, standardized
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.blas import blas_threads_for
+from featsel.runtime.memory import require_memory
+from featsel.runtime.parameters import POSITIVE, Rule, estimator, one_of, parameter, real, whole
+from featsel.runtime.types import Array
 
 
 def _norms(rows: Array) -> Array:

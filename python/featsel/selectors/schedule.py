@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import FRACTION, one_of, parameter, whole
-from featsel.base.memory import batches
-from featsel.base.scaled import Scaled, spread_of
-from featsel.base.types import Array
+from featsel.numerics.scaled import Scaled, spread_of
+from featsel.problem.data import Data
+from featsel.runtime.memory import batches
+from featsel.runtime.parameters import FRACTION, one_of, parameter, whole
+from featsel.runtime.types import Array
 
 
 def step_parameter(default: float) -> Any:

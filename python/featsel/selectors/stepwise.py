@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import special
 
-from featsel.base.data import Data
-from featsel.base.estimator import estimator, optional, parameter, real
-from featsel.base.memory import batches
-from featsel.base.ordering import best_of
-from featsel.base.scaled import Scaled, standardized
 from featsel.base.search import Search
-from featsel.base.target import Labels
-from featsel.base.types import Array
+from featsel.numerics.scaled import Scaled, standardized
+from featsel.numerics.ties import best_of
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.memory import batches
+from featsel.runtime.parameters import estimator, optional, parameter, real
+from featsel.runtime.types import Array
 
 # Keeps the weights finite under separation, and moves a statistic by less than rounding shows.
 RIDGE = 1e-8

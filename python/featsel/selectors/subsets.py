@@ -3,10 +3,10 @@
 from typing import Any
 
 from featsel import _featsel
-from featsel.base.binning import bins_parameter
-from featsel.base.estimator import FLAG, estimator, parameter, real
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.numerics.binning import bins_parameter
+from featsel.runtime.parameters import FLAG, estimator, parameter, real
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.binned import BinnedSearch
 
 

@@ -8,16 +8,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import FLAG, Rule, estimator, parameter
 from featsel.base.mergeable import Mergeable
-from featsel.base.ordering import TIE
 from featsel.base.ranker import Ranker
 from featsel.base.selector import Weighted
-from featsel.base.summary import Moments, Summary, summarize
-from featsel.base.tally import Tally
-from featsel.base.target import Labels, TooFewRows
-from featsel.base.types import Array
+from featsel.numerics.summary import Moments, Summary, summarize
+from featsel.numerics.tally import Tally
+from featsel.numerics.ties import TIE
+from featsel.problem.data import Data
+from featsel.problem.target import Labels, TooFewRows
+from featsel.runtime.parameters import FLAG, Rule, estimator, parameter
+from featsel.runtime.types import Array
 
 
 class Univariate(Mergeable):

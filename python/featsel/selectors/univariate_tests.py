@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from featsel.base.data import Data
-from featsel.base.estimator import FLAG, estimator, parameter
 from featsel.base.ranker import Tested
-from featsel.base.summary import Moments, Summary
-from featsel.base.tally import Tally
-from featsel.base.threads import Job
-from featsel.base.types import Array
-from featsel.selectors.correlation import squared_correlations
-from featsel.selectors.significance import (
+from featsel.numerics.correlation import squared_correlations
+from featsel.numerics.summary import Moments, Summary
+from featsel.numerics.tails import (
     NumericGuard,
     class_guard,
     find_backgrounds,
     recount_events,
 )
+from featsel.numerics.tally import Tally
+from featsel.problem.data import Data
+from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.univariate import OneAgainstRest, Univariate
 
 

@@ -3,11 +3,20 @@
 import math
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import FLAG, POSITIVE, Rule, estimator, one_of, parameter, real, whole
 from featsel.base.search import Search
-from featsel.base.target import Labels, read_labels
-from featsel.base.types import Array
+from featsel.problem.data import Data
+from featsel.problem.target import Labels, read_labels
+from featsel.runtime.parameters import (
+    FLAG,
+    POSITIVE,
+    Rule,
+    estimator,
+    one_of,
+    parameter,
+    real,
+    whole,
+)
+from featsel.runtime.types import Array
 
 
 @estimator("featsel")

@@ -9,17 +9,17 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
-from featsel.base.containers import as_container
-from featsel.base.estimator import list_of, optional, require
-from featsel.base.folds import CV, Split, splits_of, take_rows
+from featsel.base.printable import Printable
 from featsel.base.selector import K, Selector, count_of
-from featsel.base.table import Printable
-from featsel.base.target import read_target
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.choose.curve import best_columns, ranking_up_to, score_choices
 from featsel.choose.judge import balanced_accuracy
 from featsel.choose.wrapping import SELECTOR, run_each
+from featsel.problem.containers import as_container
+from featsel.problem.folds import CV, Split, splits_of, take_rows
+from featsel.problem.target import read_target
+from featsel.runtime.parameters import list_of, optional, require
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 FIELDS = ("dataset", "selector", "k", "classifier", "split", "n_selected", "seconds", "score")
 

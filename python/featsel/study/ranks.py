@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from featsel.base.estimator import FRACTION, require, whole
-from featsel.base.types import Array
+from featsel.runtime.parameters import FRACTION, require, whole
+from featsel.runtime.types import Array
 from featsel.study.comparison import Results
 
 

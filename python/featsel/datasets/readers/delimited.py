@@ -8,7 +8,6 @@ from itertools import islice
 
 import polars as pl
 
-from featsel.base.columns import as_list
 from featsel.datasets.readers.layout import (
     GAPS,
     NUMERIC_GAPS,
@@ -20,6 +19,7 @@ from featsel.datasets.readers.layout import (
     rows_of,
 )
 from featsel.datasets.readers.source import Options, as_text, places_of
+from featsel.problem.columns import as_list
 
 HEAD_LINES = 40
 TOTALS = ("total", "totals", "grand total")

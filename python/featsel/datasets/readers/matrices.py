@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.threads import Job
-from featsel.datasets.nips2003 import as_csr, load_split
+from featsel.datasets.readers.nips2003 import as_csr, load_split
 from featsel.datasets.readers.source import Dataset, Numbered, places_of
+from featsel.runtime.threads import Job
 
 CHALLENGE_FILE = re.compile(r"(.+?)(?:_(train|valid|test)\.(?:data|labels)|\.param)(?:\.gz)?", re.I)
 X_NAMES, Y_NAMES = ("x", "data", "fea", "features"), ("y", "target", "labels", "label", "gnd")

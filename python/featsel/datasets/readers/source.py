@@ -15,10 +15,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from featsel.base.columns import as_list
-from featsel.base.containers import take_columns
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.problem.columns import as_list
+from featsel.problem.containers import take_columns
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 
 @dataclass

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from featsel.base.types import Array
 from featsel.datasets.readers import arff, delimited
 from featsel.datasets.readers.source import Dataset, Options, as_text, naming, places_of, read_bytes
+from featsel.runtime.types import Array
 
 
 def read(kind: str, content: bytes, options: Options) -> Dataset:

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import _safe_indexing, indexable
 
-from featsel.base.estimator import Rule, whole
-from featsel.base.levels import number_levels
-from featsel.base.target import Labels, Numbers, as_vector
-from featsel.base.types import Array, Table
+from featsel.problem.levels import number_levels
+from featsel.problem.target import Labels, Numbers, as_vector
+from featsel.runtime.parameters import Rule, whole
+from featsel.runtime.types import Array, Table
 
 Split = tuple[Array, Array]
 

@@ -3,8 +3,8 @@
 from numbers import Integral
 from typing import Any, Self
 
-from featsel.base.cores import thread_count
-from featsel.base.estimator import FLAG, Rule, estimator, optional, parameter, whole
+from featsel.runtime.cores import thread_count
+from featsel.runtime.parameters import FLAG, Rule, estimator, optional, parameter, whole
 
 N_JOBS = optional(Rule("a non-zero int", lambda value: isinstance(value, Integral) and value != 0))
 

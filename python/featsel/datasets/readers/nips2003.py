@@ -10,9 +10,9 @@ from scipy import sparse
 from sklearn.utils import Bunch
 
 from featsel import _featsel
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
 from featsel.datasets.readers.source import read_bytes
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 SPLITS = ("train", "valid", "test")
 DATA_TYPES = ("non-sparse", "sparse-integer", "sparse-binary")

@@ -10,8 +10,11 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.estimator import (
+from featsel.base.ranker import Ranker
+from featsel.base.search import Search
+from featsel.problem.data import Data
+from featsel.problem.target import Labels
+from featsel.runtime.parameters import (
     FLAG,
     Rule,
     check_parameters,
@@ -21,12 +24,9 @@ from featsel.base.estimator import (
     random_state_parameter,
     whole,
 )
-from featsel.base.points import Points, points_of
-from featsel.base.ranker import Ranker
-from featsel.base.search import Search
-from featsel.base.target import Labels
-from featsel.base.threads import Job
-from featsel.base.types import Array
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
+from featsel.selectors.neighbours.points import Points, points_of
 from featsel.selectors.schedule import schedule, step_parameter
 
 # Among more columns than this, no single one decides who the neighbours are.

@@ -5,9 +5,9 @@ The gap between the means of a `Tally`'s two soft groups is the covariance, up t
 
 import numpy as np
 
-from featsel.base.summary import Summary
-from featsel.base.tally import Tally
-from featsel.base.types import Array
+from featsel.numerics.summary import Summary
+from featsel.numerics.tally import Tally
+from featsel.runtime.types import Array
 
 
 def squared_correlations(tally: Tally) -> Array:

@@ -9,10 +9,10 @@ from operator import add
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.data import Data
-from featsel.base.memory import batches, require_memory
-from featsel.base.target import one_group, one_row
-from featsel.base.types import Array
+from featsel.problem.data import Data
+from featsel.problem.target import one_group, one_row
+from featsel.runtime.memory import batches, require_memory
+from featsel.runtime.types import Array
 
 TINY = np.finfo(np.float64).tiny
 

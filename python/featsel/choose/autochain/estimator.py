@@ -10,11 +10,16 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsel.base.blas import blas_threads_for
-from featsel.base.columns import categorical_parameter
-from featsel.base.containers import as_container, take_columns
-from featsel.base.data import Data, read_data
-from featsel.base.estimator import (
+from featsel.base.learner import Decider, Learner, as_decisions, probabilities
+from featsel.choose.autochain.chains import fit_member, member_outputs, rank
+from featsel.choose.autochain.trials import Tournament, Trial
+from featsel.choose.encoding import Encoding
+from featsel.problem.columns import categorical_parameter
+from featsel.problem.containers import as_container, take_columns
+from featsel.problem.data import Data, read_data
+from featsel.problem.target import Labels, class_targets, read_labels
+from featsel.runtime.blas import blas_threads_for
+from featsel.runtime.parameters import (
     POSITIVE,
     estimator,
     optional,
@@ -22,12 +27,7 @@ from featsel.base.estimator import (
     random_state_parameter,
     whole,
 )
-from featsel.base.learner import Decider, Learner, as_decisions, probabilities
-from featsel.base.target import Labels, class_targets, read_labels
-from featsel.base.types import Array, Table
-from featsel.choose.chains import fit_member, member_outputs, rank
-from featsel.choose.encoding import Encoding
-from featsel.choose.trials import Tournament, Trial
+from featsel.runtime.types import Array, Table
 
 # Of a time budget.
 SEARCH_SHARE = 0.6

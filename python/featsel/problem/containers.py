@@ -7,9 +7,9 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from featsel import _featsel
-from featsel.base.frames import is_frame, take_frame_columns
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.problem.frames import is_frame, take_frame_columns
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 COMPRESSED = ("csr", "csc")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 
 def is_missing(value: Any) -> bool:

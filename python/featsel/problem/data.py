@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.columns import column_label, column_mask
-from featsel.base.containers import (
+from featsel.problem.columns import column_label, column_mask
+from featsel.problem.containers import (
     as_container,
     as_dense,
     canonical,
@@ -19,11 +19,11 @@ from featsel.base.containers import (
     take_columns,
     take_csr_columns,
 )
-from featsel.base.frames import frame_names, frame_values
-from featsel.base.levels import as_floats, nominal_codes
-from featsel.base.memory import require_memory
-from featsel.base.threads import Job
-from featsel.base.types import Array, Table
+from featsel.problem.frames import frame_names, frame_values
+from featsel.problem.levels import as_floats, nominal_codes
+from featsel.runtime.memory import require_memory
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array, Table
 
 LARGEST = 1e140
 # An estimate of what a method keeps for each row and column of a sparse X.

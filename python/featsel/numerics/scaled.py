@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from featsel.base.containers import as_dense
-from featsel.base.data import Data
-from featsel.base.memory import batches
-from featsel.base.summary import summarize
-from featsel.base.target import one_group
-from featsel.base.types import Array, Table
+from featsel.numerics.summary import summarize
+from featsel.problem.containers import as_dense
+from featsel.problem.data import Data
+from featsel.problem.target import one_group
+from featsel.runtime.memory import batches
+from featsel.runtime.types import Array, Table
 
 
 class Spread(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.data import Data
-from featsel.base.levels import number_levels
-from featsel.base.summary import TINY, Summary, summarize
-from featsel.base.target import Labels, Numbers, one_row
-from featsel.base.types import Array
+from featsel.numerics.summary import TINY, Summary, summarize
+from featsel.problem.data import Data
+from featsel.problem.levels import number_levels
+from featsel.problem.target import Labels, Numbers, one_row
+from featsel.runtime.types import Array
 
 
 @dataclass

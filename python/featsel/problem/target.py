@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.utils import column_or_1d
 
 from featsel import _featsel
-from featsel.base.estimator import one_of
-from featsel.base.levels import as_floats, is_missing, number_levels
-from featsel.base.memory import require_memory
-from featsel.base.types import Array
+from featsel.problem.levels import as_floats, is_missing, number_levels
+from featsel.runtime.memory import require_memory
+from featsel.runtime.parameters import one_of
+from featsel.runtime.types import Array
 
 MOST_CLASSES = 100_000
 TASK = one_of("classification", "regression", None)

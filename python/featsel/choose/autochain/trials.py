@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from featsel.base.data import Data
-from featsel.base.folds import dealt_folds, even_sample
-from featsel.base.target import Labels, class_targets
-from featsel.base.types import Array
-from featsel.choose.chains import SIZES, Kernel, View, held_out, rank, selectors_for
+from featsel.choose.autochain.chains import SIZES, Kernel, View, held_out, rank, selectors_for
 from featsel.choose.gaussian import SCALINGS
 from featsel.metrics.predictions import area_under_roc
+from featsel.problem.data import Data
+from featsel.problem.folds import dealt_folds, even_sample
+from featsel.problem.target import Labels, class_targets
+from featsel.runtime.types import Array
 
 FIRST_KERNELS: list[Kernel] = [(0.25, 0.1), (4.0, 0.1)]
 KERNELS: list[Kernel] = [(gamma, ridge) for gamma in (0.1, 0.5, 2, 8) for ridge in (0.01, 0.1, 1)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 TIE = 1e-12
 

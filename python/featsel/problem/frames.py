@@ -7,8 +7,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
-from featsel.base.levels import as_floats, is_missing, nominal_codes
-from featsel.base.types import Array, Table
+from featsel.problem.levels import as_floats, is_missing, nominal_codes
+from featsel.runtime.types import Array, Table
 
 
 def is_frame(X: Table) -> bool:

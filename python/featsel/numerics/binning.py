@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.columns import column_label
-from featsel.base.containers import matrix_parts
-from featsel.base.data import Data
-from featsel.base.estimator import Rule, one_of, parameter, whole
-from featsel.base.target import Labels, Numbers, one_group
+from featsel.problem.columns import column_label
+from featsel.problem.containers import matrix_parts
+from featsel.problem.data import Data
+from featsel.problem.target import Labels, Numbers, one_group
+from featsel.runtime.parameters import Rule, one_of, parameter, whole
 
 
 def _is_count(value: Any) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.estimator import Rule, optional, parameter
-from featsel.base.types import Array
+from featsel.runtime.parameters import Rule, optional, parameter
+from featsel.runtime.types import Array
 
 COLUMNS = optional(
     Rule("column names, indices or a mask", lambda value: isinstance(value, Collection | Integral))

@@ -14,14 +14,14 @@ import numpy as np
 from scipy import special
 
 from featsel import _featsel
-from featsel.base.containers import as_dense
-from featsel.base.data import Data
-from featsel.base.memory import batches
-from featsel.base.summary import Moments, Summary, summarize
-from featsel.base.tally import Tally
-from featsel.base.threads import Job
-from featsel.base.types import Array
-from featsel.selectors.correlation import covariance
+from featsel.numerics.correlation import covariance
+from featsel.numerics.summary import Moments, Summary, summarize
+from featsel.numerics.tally import Tally
+from featsel.problem.containers import as_dense
+from featsel.problem.data import Data
+from featsel.runtime.memory import batches
+from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 
 # The approximation is trusted once this many events are expected in the rarest class.
 ENOUGH = 200

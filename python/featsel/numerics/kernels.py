@@ -6,7 +6,8 @@ import numpy as np
 from scipy import linalg
 
 from featsel import _featsel
-from featsel.base.estimator import (
+from featsel.runtime.memory import require_memory
+from featsel.runtime.parameters import (
     FLAG,
     POSITIVE,
     estimator,
@@ -16,8 +17,7 @@ from featsel.base.estimator import (
     real,
     whole,
 )
-from featsel.base.memory import require_memory
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 LINEAR = (0.0, 1, 0.0)
 

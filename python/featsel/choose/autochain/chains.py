@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from featsel.base.data import Data
-from featsel.base.folds import even_sample
 from featsel.base.learner import linear_outputs
-from featsel.base.ordering import best_of
-from featsel.base.target import Labels, class_targets, read_labels
-from featsel.base.types import Array
 from featsel.choose import gaussian
 from featsel.models.naive_bayes import NaiveBayes
+from featsel.numerics.ties import best_of
+from featsel.problem.data import Data
+from featsel.problem.folds import even_sample
+from featsel.problem.target import Labels, class_targets, read_labels
+from featsel.runtime.types import Array
 from featsel.selectors.information import MRMR
-from featsel.selectors.neighbours import ReliefF
+from featsel.selectors.neighbours.relief import ReliefF
 from featsel.selectors.univariate import S2N, FisherScore
 
 SIZES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)

@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.base.containers import find_gaps, join_columns, matrix_parts
-from featsel.base.data import Data
-from featsel.base.levels import number_levels
-from featsel.base.types import Array, Table
+from featsel.problem.containers import find_gaps, join_columns, matrix_parts
+from featsel.problem.data import Data
+from featsel.problem.levels import number_levels
+from featsel.runtime.types import Array, Table
 
 
 @dataclass

@@ -10,12 +10,12 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsel.base.estimator import check_parameters
-from featsel.base.folds import Split, splits_of, take_rows
 from featsel.base.learner import Decider, model_outputs
 from featsel.base.support import selects, steps_of, support_of
-from featsel.base.target import Labels, read_labels
-from featsel.base.types import Array, Table
+from featsel.problem.folds import Split, splits_of, take_rows
+from featsel.problem.target import Labels, read_labels
+from featsel.runtime.parameters import check_parameters
+from featsel.runtime.types import Array, Table
 
 
 class Wrapper(Decider, MetaEstimatorMixin, BaseEstimator):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from featsel.base.types import Array
+from featsel.runtime.types import Array
 
 
 class Printable:

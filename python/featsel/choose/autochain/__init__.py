@@ -1,0 +1,1 @@
+"""`AutoChain`: its candidate chains, and the tournament among them."""

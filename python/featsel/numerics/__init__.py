@@ -1,0 +1,1 @@
+"""Moments, scaling, kernels, binning and tail probabilities."""

@@ -1,0 +1,1 @@
+"""Reading X and y: containers, column types, targets, folds and nulls."""
