@@ -24,7 +24,7 @@ lint: build $(VENV)/has-checks
 	$(BIN)/ruff check
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml --allowlist tests/stub_aliases.txt featsel._featsel
+	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml featsel._featsel
 
 # Installs the package in place, with its dependencies.
 build: $(VENV)/has-maturin

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::exec::Context;
 use crate::search::Pick;
+use crate::ties::sort_key;
 
 pub trait Learner {
     /// Trains on `columns`, which ascend, and says how much each matters. `dropped` holds those
@@ -32,7 +33,7 @@ pub fn eliminate(
         let weights = learner.weigh(ctx, &columns, &dropped)?;
         keys.clear();
         // The weakest first. Of equals, the later column goes.
-        keys.extend(weights.iter().enumerate().map(|(at, &weight)| (rounded(weight), !at)));
+        keys.extend(weights.iter().enumerate().map(|(at, &weight)| (sort_key(weight), !at)));
         for at in keep.iter().filter_map(|column| columns.binary_search(column).ok()) {
             keys[at].0 = i64::MAX;
         }
@@ -52,9 +53,4 @@ pub fn eliminate(
     }
     ranking.reverse();
     Ok(Elimination { ranking, first: first.unwrap_or_default() })
-}
-
-/// An integer in the order of the weights, without the digits that are rounding.
-fn rounded(weight: f64) -> i64 {
-    ((weight.abs().to_bits() + (1 << 17)) >> 18) as i64 * if weight < 0.0 { -1 } else { 1 }
 }

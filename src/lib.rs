@@ -1,5 +1,6 @@
 //! The passes over data behind the `featsel` Python package. See `docs/architecture.md`.
 
+pub mod bits;
 pub mod buffer;
 pub mod codes;
 pub mod elimination;
@@ -14,6 +15,7 @@ pub mod search;
 pub mod summary;
 pub mod svm;
 pub mod text;
+pub mod ties;
 pub mod watermelon;
 
 #[cfg(feature = "python")]

@@ -35,8 +35,3 @@ pub fn drive(
     }
     Ok(picks)
 }
-
-/// Scores from here up to `best` are ties, which go to the lower column.
-pub fn tie_floor(best: f64) -> f64 {
-    best - 1e-12 * best.abs() - 1e-14
-}

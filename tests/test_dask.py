@@ -18,6 +18,7 @@ from sklearn.naive_bayes import GaussianNB
 import featsel
 from featsel import JMI, MRMR, S2N, FTest, Gini, GramSchmidt, ReliefF, SelectCV, Stability, study
 from featsel.dask import fit, grid
+from featsel.dask.search import StripedSearch
 from featsel.selectors.information import Greedy
 from support import basic, counts, selectors, thin
 
@@ -180,15 +181,17 @@ def test_errors_name_the_way_out_or_the_place():
 @pytest.mark.parametrize("chunks", [(-1, 5), (30, 20)])
 @pytest.mark.usefixtures("in_bands")
 def test_a_worker_may_die_between_picks(on_cluster, monkeypatch, selector, chunks):
-    (X, y), killed = counts(), []
+    (X, y), killed, proposals, propose = counts(), [], [], StripedSearch.propose
 
-    def kill(self, stage, done, total):
-        if done == 3:
+    def kill(search):
+        proposals.append(search)
+        if len(proposals) == 4:
             holder = max(on_cluster.has_what().items(), key=lambda item: len(item[1]))[0]
             killed.append(on_cluster.run(os.getpid)[holder])
             os.kill(killed[0], signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+        return propose(search)
 
-    monkeypatch.setattr(featsel.runtime.threads.Job, "report", kill)
+    monkeypatch.setattr(StripedSearch, "propose", kill)
     assert_same(fit(clone(selector), chunked(X, chunks), y), clone(selector).fit(X, y))
     assert killed
     on_cluster.wait_for_workers(2, timeout=20)

@@ -205,7 +205,9 @@ def test_libsvm_numbers_are_rounded_as_python_rounds_them(values, digits):
         f"{value:.{digits}{kind}}" for value in values for kind in "fg" if abs(value) < 1e300
     ] or ["0"]
     line = "1 " + " ".join(f"{at}:{text}" for at, text in enumerate(texts))
-    assert _featsel.parse_libsvm(Job(), line.encode())[1][0].tolist() == list(map(float, texts))
+    assert _featsel.parse_libsvm(Job(), line.encode())["rows"]["values"].tolist() == list(
+        map(float, texts)
+    )
 
 
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csc_array])

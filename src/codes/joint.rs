@@ -1,7 +1,8 @@
 //! Counting a column against a partner: another column, the class, or any grouping of rows.
 
-use super::store::{Level, for_each_bit};
+use super::store::Level;
 use super::{Codes, Entropy, Rows};
+use crate::bits::for_each_bit;
 use crate::buffer::zeroed;
 use crate::error::Result;
 use crate::matrix::simd::{MASKS_AT_ONCE as LANES, count_shared_bits, scatter};

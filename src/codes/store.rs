@@ -5,6 +5,7 @@
 
 use super::binning::{Binner, Run};
 use super::{Binning, Entropy, Rows};
+use crate::bits::for_each_bit;
 use crate::error::Result;
 use crate::exec::Context;
 use crate::matrix::simd::scatter;
@@ -52,16 +53,6 @@ impl Level<'_> {
         match self {
             Self::List(rows) => rows.iter().for_each(|&row| visit(row as usize)),
             Self::Mask(words) => for_each_bit(words.iter().copied(), visit),
-        }
-    }
-}
-
-#[inline(always)]
-pub(super) fn for_each_bit(words: impl Iterator<Item = u64>, mut visit: impl FnMut(usize)) {
-    for (at, mut word) in words.enumerate() {
-        while word != 0 {
-            visit(64 * at + word.trailing_zeros() as usize);
-            word &= word - 1;
         }
     }
 }

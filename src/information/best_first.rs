@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::exec::Context;
-use crate::search::{Pick, tie_floor};
+use crate::search::Pick;
+use crate::ties::tie_floor;
 
 /// The search ends after this many expansions without a gain. The queue is as long.
 pub(super) const PATIENCE: usize = 5;

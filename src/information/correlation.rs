@@ -6,7 +6,8 @@ use super::Table;
 use super::best_first::{Merit, PATIENCE, best_first};
 use crate::error::Result;
 use crate::exec::Context;
-use crate::search::{Pick, Search, drive, tie_floor};
+use crate::search::{Pick, Search, drive};
+use crate::ties::tie_floor;
 
 /// Takes the most relevant column, and drops those that are nearer to it than to the class.
 pub struct Fcbf<'a> {

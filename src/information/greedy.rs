@@ -10,7 +10,8 @@ use super::{Table, block};
 use crate::codes::{Partner, Tally, bits};
 use crate::error::Result;
 use crate::exec::Context;
-use crate::search::{Search, tie_floor};
+use crate::search::Search;
+use crate::ties::tie_floor;
 
 pub struct Greedy<'a> {
     picks: Picks<'a>,

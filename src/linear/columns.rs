@@ -77,8 +77,9 @@ impl Column<'_> {
     }
 }
 
-fn is_dense(nonzeros: usize, rows: usize) -> bool {
-    4 * nonzeros >= rows
+/// Whether reading all the values is quicker than reading the non-zeros with their indices.
+pub fn is_dense(nonzeros: usize, values: usize) -> bool {
+    4 * nonzeros >= values
 }
 
 impl Columns {

@@ -1,7 +1,7 @@
 //! The linear SVM as a learner for elimination (Guyon et al., 2002). Each round starts from the
 //! duals of the last.
 
-use super::columns::Columns;
+use super::columns::{Columns, is_dense};
 use super::descent::{Centring, Machine, Problem};
 use super::products::{DenseRows, Pairs, Products, SparseRows};
 use crate::elimination::Learner;
@@ -72,7 +72,7 @@ impl<'a> LinearSvm<'a> {
     }
 
     fn is_dense(&self, columns: usize) -> bool {
-        4 * self.nonzeros >= self.store.rows * columns
+        is_dense(self.nonzeros, self.store.rows * columns)
     }
 
     fn build(&mut self, ctx: &Context, columns: &[usize]) -> Result<()> {

@@ -1,12 +1,21 @@
 //! Many short lists in one allocation.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{AddAssign, Index, IndexMut};
 
 use bytemuck::Zeroable;
 
 use super::simd::prefetch;
 use crate::buffer::zeroed;
 use crate::error::Result;
+
+/// Replaces each count by the sum of those before it, and returns the sum of all.
+pub(super) fn counts_to_starts<T: AddAssign + Copy + Default>(counts: &mut [T]) -> T {
+    let mut total = T::default();
+    for count in counts {
+        total += std::mem::replace(count, total);
+    }
+    total
+}
 
 pub struct Lists<T> {
     starts: Vec<usize>,
@@ -39,10 +48,7 @@ impl<T: Zeroable> Lists<T> {
     ) -> Result<Self> {
         let mut collector = Collector { ends: zeroed(&[lists + 1])?, items: None };
         produce(&mut collector)?;
-        let mut total = 0;
-        for end in &mut collector.ends {
-            total += std::mem::replace(end, total);
-        }
+        let total = counts_to_starts(&mut collector.ends);
         collector.items = Some(zeroed(&[total])?);
         produce(&mut collector)?;
         Ok(Self { starts: collector.ends, items: collector.items.unwrap_or_default() })

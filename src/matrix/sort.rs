@@ -1,6 +1,7 @@
 //! Sorting a column's entries by value.
 
 use super::Entry;
+use super::lists::counts_to_starts;
 use super::simd::scatter;
 
 /// Scratch space.
@@ -100,13 +101,6 @@ impl Sorter {
 
 fn sort_by_comparing(entries: &mut [Entry]) {
     entries.sort_by(|a, b| { a.value }.total_cmp(&{ b.value }));
-}
-
-fn counts_to_starts(counts: &mut [u32]) {
-    let mut total = 0;
-    for count in counts {
-        total += std::mem::replace(count, total);
-    }
 }
 
 /// Fills `out` with the items that `read` gives, each at the next place of its slot.

@@ -5,6 +5,7 @@
 //! measured once.
 
 use super::{Points, Sums};
+use crate::bits::set_bits;
 use crate::buffer::zeroed;
 use crate::error::Result;
 use crate::exec::{Context, blocks};
@@ -58,23 +59,15 @@ impl<'a, P: Precision> Distances<'a, P> {
 
     fn sums(&self, ctx: &Context, radius: Radius) -> Result<Sums> {
         let (scored, n, stride) = (self.points.scored, self.own_products.len(), self.stride());
-        // Each batch reads the matrix once more, and sums over all its columns.
-        let matrix = &self.points.matrix;
-        let at_once = (128 * n.max(matrix.columns)).max(matrix.stored());
-        let at_once = at_once.clamp(1 << 20, DISTANCES_AT_ONCE);
-        let batch = (at_once / n).max(6);
+        let batch = self.batch_size();
         // The rows of a task that reads each once.
         let strip = (1usize << 16).div_ceil(n);
         let height = if self.is_whole { n } else { batch };
         let mut table = zeroed(&[height.min(scored.len()), stride])?;
         let is_kept = height >= scored.len() && !radius.adaptive;
         ctx.begin("comparing rows", scored.len() * (2 + usize::from(!radius.adaptive && !is_kept)));
-        let mut overall = 0.0;
-        for rows in scored.chunks(height).filter(|_| !radius.adaptive) {
-            self.fill(ctx, rows, &mut table)?;
-            let means = table.chunks(stride).take(rows.len()).map(|all| mean(&all[..n]));
-            overall += means.sum::<f64>() / scored.len() as f64;
-        }
+        let overall =
+            if radius.adaptive { 0.0 } else { self.mean_distance(ctx, height, &mut table)? };
 
         let (mut sums, share) = (Sums::new(self.points)?, (scored.len() as f64).recip());
         for rows in scored.chunks(height) {
@@ -102,6 +95,24 @@ impl<'a, P: Precision> Distances<'a, P> {
             }
         }
         Ok(sums)
+    }
+
+    /// How many rows' pairs are summed at once. Each batch reads the whole matrix once more.
+    fn batch_size(&self) -> usize {
+        let matrix = &self.points.matrix;
+        let at_once = (128 * matrix.rows.max(matrix.columns)).max(matrix.stored());
+        (at_once.clamp(1 << 20, DISTANCES_AT_ONCE) / matrix.rows).max(6)
+    }
+
+    /// SURF's radius. It takes `height` scored rows at a time, and leaves the last in the table.
+    fn mean_distance(&self, ctx: &Context, height: usize, table: &mut [f64]) -> Result<f64> {
+        let (scored, n, mut overall) = (self.points.scored, self.own_products.len(), 0.0);
+        for rows in scored.chunks(height) {
+            self.fill(ctx, rows, table)?;
+            let means = table.chunks(self.stride()).take(rows.len()).map(|all| mean(&all[..n]));
+            overall += means.sum::<f64>() / scored.len() as f64;
+        }
+        Ok(overall)
     }
 
     /// The padding keeps a table's rows out of each other's cache sets.
@@ -155,12 +166,9 @@ impl<'a, P: Precision> Distances<'a, P> {
                     weights[others.clone()].chunks(64).zip(others.clone().step_by(64))
                 {
                     let bit = |(at, &weight): (usize, &f64)| u64::from(weight != 0.0) << at;
-                    let mut left: u64 = weights.iter().enumerate().map(bit).sum();
-                    pairs.extend((0..left.count_ones()).map(|_| {
-                        let at = left.trailing_zeros() as usize;
-                        left &= left - 1;
-                        Pair { row, other: (first + at) as u32, weight: weights[at] }
-                    }));
+                    let weighted: u64 = weights.iter().enumerate().map(bit).sum();
+                    let pair = |at| Pair { row, other: (first + at) as u32, weight: weights[at] };
+                    pairs.extend(set_bits(weighted).map(pair));
                 }
             }
         });

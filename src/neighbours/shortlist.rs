@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 /// Distances within this factor of each other are ties, and ties go to the lower row.
-const TIE: f64 = 1.0 + 1e-12;
+const TIE: f64 = 1.0 + crate::ties::TIE;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct Candidate {

@@ -1,5 +1,6 @@
-//! Borrowing Python's arrays as the core's types.
+//! Borrowing Python's arrays as the core's types. `runtime/records.py` describes the records.
 
+use std::convert::Infallible;
 use std::ops::Deref;
 
 use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -7,7 +8,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::matrix::{Grouping, Indices, Major, Matrix, Pattern, Space, Values};
-use crate::svm::Kernel;
+use crate::svm::{Kernel, Stopping};
 
 pub type Out<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -24,6 +25,23 @@ impl<'py, T: Element> FromPyObject<'_, 'py> for Array<'py, T> {
         }
         // One that came over a network may lie anywhere in its message.
         Ok(Self(object.call_method0("copy")?.cast::<PyArray1<T>>()?.try_readonly()?))
+    }
+}
+
+impl<'py, T: Element> Array<'py, T> {
+    /// For a record that goes to Python, and comes back in a later call.
+    pub fn new(py: Python<'py>, values: Vec<T>) -> Self {
+        Self(PyArray1::from_vec(py, values).readonly())
+    }
+}
+
+impl<'py, T: Element> IntoPyObject<'py> for Array<'py, T> {
+    type Target = PyArray1<T>;
+    type Output = Out<'py, T>;
+    type Error = Infallible;
+
+    fn into_pyobject(self, _: Python<'py>) -> Result<Self::Output, Infallible> {
+        Ok((*self.0).clone())
     }
 }
 
@@ -66,55 +84,76 @@ macro_rules! any_array {
 any_array!(AnyValues as Values: F64 f64, F32 f32, I64 i64, I32 i32, I16 i16, I8 i8, U64 u64, U32 u32, U16 u16, U8 u8);
 any_array!(AnyIndices as Indices: I32 i32, I64 i64);
 
-/// The shape, whether rows are the stored lanes, the values, and any indices and indptr.
 #[derive(FromPyObject)]
-pub struct MatrixParts<'py>(
-    (usize, usize),
-    bool,
-    AnyValues<'py>,
-    Option<(AnyIndices<'py>, AnyIndices<'py>)>,
-);
+pub struct MatrixParts<'py> {
+    rows: usize,
+    columns: usize,
+    by_rows: bool,
+    values: AnyValues<'py>,
+    indices: Option<AnyIndices<'py>>,
+    starts: Option<AnyIndices<'py>>,
+}
 
 impl MatrixParts<'_> {
     pub fn view(&self) -> PyResult<Matrix<'_>> {
-        let Self(shape, by_rows, values, pattern) = self;
-        let pattern = match pattern {
-            Some((indices, starts)) => {
+        let pattern = match (&self.indices, &self.starts) {
+            (Some(indices), Some(starts)) => {
                 Some(Pattern { indices: indices.view()?, starts: starts.view()? })
             }
-            None => None,
+            _ => None,
         };
-        let major = if *by_rows { Major::Rows } else { Major::Columns };
-        Ok(Matrix::new(*shape, major, values.view()?, pattern)?)
+        let major = if self.by_rows { Major::Rows } else { Major::Columns };
+        Ok(Matrix::new((self.rows, self.columns), major, self.values.view()?, pattern)?)
     }
 }
 
-/// Each row's class, the number of classes, and the layers of weights.
 #[derive(FromPyObject)]
-pub struct GroupingParts<'py>(Array<'py, u32>, usize, Array<'py, f64>);
+pub struct GroupingParts<'py> {
+    class_of: Array<'py, u32>,
+    classes: usize,
+    weights: Array<'py, f64>,
+}
 
 impl GroupingParts<'_> {
     pub fn view(&self) -> PyResult<Grouping<'_>> {
-        Ok(Grouping { class_of: self.0.as_slice()?, classes: self.1, weights: self.2.as_slice()? })
+        let (class_of, weights) = (self.class_of.as_slice()?, self.weights.as_slice()?);
+        Ok(Grouping { class_of, classes: self.classes, weights })
     }
 }
 
-/// Each column's shift and scale.
 #[derive(FromPyObject)]
-pub struct SpaceParts<'py>(Array<'py, f64>, Array<'py, f64>);
+pub struct SpaceParts<'py> {
+    shift: Array<'py, f64>,
+    scale: Array<'py, f64>,
+}
 
 impl SpaceParts<'_> {
     pub fn view(&self) -> PyResult<Space<'_>> {
-        Ok(Space { shift: self.0.as_slice()?, scale: self.1.as_slice()? })
+        Ok(Space { shift: self.shift.as_slice()?, scale: self.scale.as_slice()? })
     }
 }
 
-/// coef0, degree and gamma.
 #[derive(Clone, Copy, FromPyObject)]
-pub struct KernelParts(f64, u32, f64);
+pub struct KernelParts {
+    coef0: f64,
+    degree: u32,
+    gamma: f64,
+}
 
 impl KernelParts {
     pub fn view(self) -> Kernel {
-        Kernel { coef0: self.0, degree: self.1, gamma: self.2 }
+        Kernel { coef0: self.coef0, degree: self.degree, gamma: self.gamma }
+    }
+}
+
+#[derive(Clone, Copy, FromPyObject)]
+pub struct StoppingParts {
+    pub tolerance: f64,
+    pub max_steps: usize,
+}
+
+impl StoppingParts {
+    pub fn view(self) -> Stopping {
+        Stopping { tolerance: self.tolerance, max_steps: self.max_steps }
     }
 }

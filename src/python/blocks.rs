@@ -4,23 +4,41 @@ use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
 
 use super::arguments::{Array, GroupingParts, MatrixParts, Out};
-use super::information::{BinningParts, criterion, rows};
+use super::information::{BinningParts, Cuts, criterion, rows};
 use super::job::Job;
 use crate::codes::Sketch;
 use crate::information::{self, Entropies};
 
-#[derive(FromPyObject)]
-pub struct SketchParts<'py>(Array<'py, f64>, Array<'py, u64>, Array<'py, usize>);
-type SketchOut<'py> = (Out<'py, f64>, Out<'py, u64>, Out<'py, usize>);
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+pub struct SketchParts<'py> {
+    values: Array<'py, f64>,
+    masses: Array<'py, u64>,
+    ends: Array<'py, usize>,
+}
 
-impl SketchParts<'_> {
+impl<'py> SketchParts<'py> {
+    fn new(py: Python<'py>, Sketch { values, masses, ends }: Sketch) -> Self {
+        Self {
+            values: Array::new(py, values),
+            masses: Array::new(py, masses),
+            ends: Array::new(py, ends),
+        }
+    }
+
     fn copy(&self) -> PyResult<Sketch> {
-        Ok(Sketch { values: self.0.to_vec()?, masses: self.1.to_vec()?, ends: self.2.to_vec()? })
+        Ok(Sketch {
+            values: self.values.to_vec()?,
+            masses: self.masses.to_vec()?,
+            ends: self.ends.to_vec()?,
+        })
     }
 }
 
-fn hand_over(py: Python<'_>, Sketch { values, masses, ends }: Sketch) -> SketchOut<'_> {
-    (values.into_pyarray(py), masses.into_pyarray(py), ends.into_pyarray(py))
+#[derive(IntoPyObject)]
+pub struct SketchedCuts<'py> {
+    cuts: Cuts<'py>,
+    constant: Out<'py, bool>,
 }
 
 #[pyfunction]
@@ -28,28 +46,28 @@ pub fn sketch<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
     grouping: GroupingParts,
-) -> PyResult<SketchOut<'py>> {
+) -> PyResult<SketchParts<'py>> {
     let (matrix, rows) = (matrix.view()?, rows(&grouping, true)?);
-    Ok(hand_over(job.py(), job.run(|ctx| Sketch::of(ctx, &matrix, &rows))?))
+    Ok(SketchParts::new(job.py(), job.run(|ctx| Sketch::of(ctx, &matrix, &rows))?))
 }
 
 #[pyfunction]
-pub fn merge_sketches<'py>(job: Job<'py>, parts: Vec<SketchParts>) -> PyResult<SketchOut<'py>> {
+pub fn merge_sketches<'py>(job: Job<'py>, parts: Vec<SketchParts>) -> PyResult<SketchParts<'py>> {
     let parts = parts.iter().map(SketchParts::copy).collect::<PyResult<Vec<_>>>()?;
-    Ok(hand_over(job.py(), job.run(|ctx| Sketch::merge(ctx, &parts))?))
+    Ok(SketchParts::new(job.py(), job.run(|ctx| Sketch::merge(ctx, &parts))?))
 }
 
 #[pyfunction]
-#[allow(clippy::type_complexity)]
 pub fn cuts_of_sketch<'py>(
     job: Job<'py>,
     sketch: SketchParts,
     total: f64,
     binning: BinningParts,
-) -> PyResult<(Out<'py, f64>, Out<'py, usize>, Out<'py, bool>)> {
+) -> PyResult<SketchedCuts<'py>> {
     let (py, sketch, binning) = (job.py(), sketch.copy()?, binning.view());
     let (cuts, starts, constant) = job.run(|ctx| sketch.cuts(ctx, total, binning))?;
-    Ok((cuts.into_pyarray(py), starts.into_pyarray(py), constant.into_pyarray(py)))
+    let cuts = Cuts { values: Array::new(py, cuts), starts: Array::new(py, starts) };
+    Ok(SketchedCuts { cuts, constant: constant.into_pyarray(py) })
 }
 
 #[pyfunction]
@@ -72,35 +90,48 @@ pub fn entropies<'py>(py: Python<'py>, tables: Array<f64>, size: usize) -> PyRes
         .into_pyarray(py))
 }
 
-/// The totals so far, the entropies beside the pick, the pick's own, and the number of picks.
 #[derive(FromPyObject)]
-pub struct Step<'py>(Array<'py, f64>, Array<'py, i64>, [i64; 2], usize);
+pub struct CriterionParts {
+    name: String,
+    beta: f64,
+    class_entropy: i64,
+}
 
-/// Each column's total and score. Entropies come as all those alone, then all with the class.
+#[derive(FromPyObject)]
+pub struct LastPick<'py> {
+    totals: Array<'py, f64>,
+    beside: Array<'py, i64>,
+    alone: [i64; 2],
+    picks: usize,
+}
+
+#[derive(IntoPyObject)]
+pub struct Standing<'py> {
+    totals: Out<'py, f64>,
+    scores: Out<'py, f64>,
+}
+
+/// Entropies come as those of all columns without the class, and then those with it.
 #[pyfunction]
 pub fn advance_criterion<'py>(
     py: Python<'py>,
-    rule: (String, f64, i64),
+    rule: CriterionParts,
     alone: Array<i64>,
-    step: Option<Step>,
-) -> PyResult<(Out<'py, f64>, Out<'py, f64>)> {
-    let (criterion, class, alone) = (criterion(&rule.0, rule.1)?, rule.2, alone.as_slice()?);
-    let (columns, at) =
-        (0..alone.len() / 2, |all: &[i64], i: usize| Entropies(all[i], all[all.len() / 2 + i]));
-    let (totals, scores): (Vec<_>, Vec<_>) = match step {
+    last: Option<LastPick>,
+) -> PyResult<Standing<'py>> {
+    let (criterion, class) = (criterion(&rule.name, rule.beta)?, rule.class_entropy);
+    let at = |all: &[i64], i: usize| Entropies(all[i], all[all.len() / 2 + i]);
+    let alone = alone.as_slice()?;
+    let columns = 0..alone.len() / 2;
+    let (totals, scores): (Vec<_>, Vec<_>) = match last {
         None => columns.map(|i| criterion.first(class, at(alone, i))).unzip(),
-        Some(Step(totals, both, pick, count)) => {
-            let (totals, both) = (totals.as_slice()?, both.as_slice()?);
-            let parts = |i| [at(alone, i), at(&pick, 0), at(both, i)];
-            columns.map(|i| criterion.next(class, parts(i), totals[i], count)).unzip()
+        Some(LastPick { totals, beside, alone: pick, picks }) => {
+            let (totals, beside) = (totals.as_slice()?, beside.as_slice()?);
+            let parts = |i| [at(alone, i), at(&pick, 0), at(beside, i)];
+            columns.map(|i| criterion.next(class, parts(i), totals[i], picks)).unzip()
         }
     };
-    Ok((totals.into_pyarray(py), scores.into_pyarray(py)))
-}
-
-#[pyfunction]
-pub fn tie_floor(best: f64) -> f64 {
-    crate::search::tie_floor(best)
+    Ok(Standing { totals: totals.into_pyarray(py), scores: scores.into_pyarray(py) })
 }
 
 #[pyfunction]

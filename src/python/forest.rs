@@ -4,13 +4,19 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 use super::arguments::{Array, GroupingParts, MatrixParts, Out};
+use super::information::Kinds;
 use super::job::Job;
 use crate::codes::Rows;
 use crate::forest::{Columns, Forest, Target};
 
-/// Trees, the greatest depth, whether to balance the classes, whether to permute, and the seed.
 #[derive(FromPyObject)]
-pub struct ForestParts(usize, usize, bool, bool, u64);
+pub struct ForestParts {
+    trees: usize,
+    max_depth: usize,
+    balances: bool,
+    permutes: bool,
+    seed: u64,
+}
 
 /// Each column's importance, or NaN for a constant. A numeric target comes as `numbers`, and
 /// binned as the grouping. `tries` turns the number of distinct columns into those of a node.
@@ -18,16 +24,16 @@ pub struct ForestParts(usize, usize, bool, bool, u64);
 pub fn forest_importances<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
-    target: (GroupingParts, Option<Array<f64>>),
-    kinds: (Array<bool>, Vec<usize>),
+    kinds: Kinds,
+    grouping: GroupingParts,
+    numbers: Option<Array<f64>>,
     tries: Bound<'py, PyAny>,
     forest: ForestParts,
 ) -> PyResult<Out<'py, f64>> {
-    let ForestParts(trees, max_depth, balances, permutes, seed) = forest;
-    let (matrix, grouping) = (matrix.view()?, target.0.view()?);
-    let numbers = target.1.as_ref().map(|numbers| numbers.as_slice()).transpose()?;
+    let ForestParts { trees, max_depth, balances, permutes, seed } = forest;
+    let (matrix, kinds, grouping) = (matrix.view()?, kinds.view()?, grouping.view()?);
+    let numbers = numbers.as_ref().map(|numbers| numbers.as_slice()).transpose()?;
     let rows = Rows::new(grouping.class_of, grouping.classes, grouping.weights, numbers.is_some());
-    let kinds = (kinds.0.as_slice()?, &kinds.1[..]);
     let columns = job.run(|ctx| Columns::new(ctx, &matrix, &rows, kinds))?;
 
     // Whole weights keep the sums exact.

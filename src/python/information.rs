@@ -6,25 +6,54 @@ use pyo3::prelude::*;
 
 use super::arguments::{Array, GroupingParts, MatrixParts, Out};
 use super::job::Job;
+use super::search::{Picks, Plan};
 use crate::codes::{self, Binning, Codes, Method, Rows};
 use crate::error::Result;
 use crate::exec::Context;
 use crate::information::{self, Criterion, Fcbf, Greedy};
 use crate::search::{Pick, drive};
 
-/// The method's name, or nothing for one level a value, and any number of bins.
 #[derive(FromPyObject)]
-pub struct BinningParts(Option<String>, Option<usize>);
+pub struct Kinds<'py> {
+    nominal: Array<'py, bool>,
+    identifiers: Vec<usize>,
+}
+
+impl Kinds<'_> {
+    pub fn view(&self) -> PyResult<(&[bool], &[usize])> {
+        Ok((self.nominal.as_slice()?, &self.identifiers))
+    }
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+pub struct Cuts<'py> {
+    pub values: Array<'py, f64>,
+    pub starts: Array<'py, usize>,
+}
+
+#[derive(IntoPyObject)]
+pub struct CodeParts<'py> {
+    values: Out<'py, u8>,
+    indices: Out<'py, u32>,
+    starts: Out<'py, usize>,
+}
+
+#[derive(FromPyObject)]
+pub struct BinningParts {
+    method: Option<String>,
+    bins: Option<usize>,
+}
 
 impl BinningParts {
     pub fn view(&self) -> Binning {
-        let method = match self.0.as_deref() {
+        let method = match self.method.as_deref() {
             None => Method::Distinct,
             Some("mdl") => Method::Mdl,
             Some("uniform") => Method::Uniform,
             Some(_) => Method::Quantile,
         };
-        Binning { method, count: self.1 }
+        Binning { method, count: self.bins }
     }
 }
 
@@ -54,26 +83,23 @@ pub fn find_cuts<'py>(
     matrix: MatrixParts,
     grouping: GroupingParts,
     binning: BinningParts,
-) -> PyResult<(Out<'py, f64>, Out<'py, usize>)> {
+) -> PyResult<Cuts<'py>> {
     let (matrix, rows, binning) = (matrix.view()?, rows(&grouping, false)?, binning.view());
     let (cuts, starts) = job.run(|ctx| codes::find_cuts(ctx, &matrix, &rows, binning))?;
-    Ok((cuts.into_pyarray(job.py()), starts.into_pyarray(job.py())))
+    Ok(Cuts { values: Array::new(job.py(), cuts), starts: Array::new(job.py(), starts) })
 }
 
 #[pyfunction]
 pub fn apply_cuts<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
-    cuts: (Array<f64>, Array<usize>),
+    cuts: Cuts,
     origins: Array<i16>,
 ) -> PyResult<Out<'py, i16>> {
     let (matrix, origins) = (matrix.view()?, origins.as_slice()?);
-    let cuts = (cuts.0.as_slice()?, cuts.1.as_slice()?);
+    let cuts = (cuts.values.as_slice()?, cuts.starts.as_slice()?);
     Ok(job.run(|ctx| codes::apply_cuts(ctx, &matrix, cuts, origins))?.into_pyarray(job.py()))
 }
-
-/// Columns and their gains.
-type Picks = (Vec<usize>, Vec<f64>);
 
 #[pyclass(frozen)]
 pub struct BinnedTable(information::Table);
@@ -88,13 +114,16 @@ impl BinnedTable {
     }
 }
 
-fn picks(job: Job, search: impl FnOnce(&Context) -> Result<Vec<Pick>> + Send) -> PyResult<Picks> {
-    Ok(job.run(search)?.iter().map(|pick| (pick.column, pick.gain)).unzip())
+fn picks<'py>(
+    job: Job<'py>,
+    search: impl FnOnce(&Context) -> Result<Vec<Pick>> + Send,
+) -> PyResult<Picks<'py>> {
+    Ok(Picks::new(job.py(), &job.run(search)?))
 }
 
 #[pymethods]
 impl BinnedTable {
-    /// `kinds` holds the mask of the nominal columns, and the identifiers among them.
+    /// `ordered` says that the classes are the bins of a quantity.
     #[new]
     fn new(
         job: Job,
@@ -102,10 +131,10 @@ impl BinnedTable {
         grouping: GroupingParts,
         ordered: bool,
         binning: BinningParts,
-        kinds: (Array<bool>, Vec<usize>),
+        kinds: Kinds,
     ) -> PyResult<Self> {
         let (matrix, binning) = (matrix.view()?, binning.view());
-        let kinds = (kinds.0.as_slice()?, &kinds.1[..]);
+        let kinds = kinds.view()?;
         let rows = rows(&grouping, ordered)?;
         let table = |ctx: &Context| {
             information::Table::new(ctx, Codes::new(ctx, &matrix, rows, binning, kinds)?)
@@ -118,7 +147,7 @@ impl BinnedTable {
     }
 
     /// The levels as a CSC matrix's values, indices and indptr. Each column's background is 0.
-    fn codes<'py>(&self, py: Python<'py>) -> (Out<'py, u8>, Out<'py, u32>, Out<'py, usize>) {
+    fn codes<'py>(&self, py: Python<'py>) -> CodeParts<'py> {
         let (mut values, mut rows, mut starts) = (Vec::new(), Vec::new(), vec![0]);
         for column in 0..self.0.codes.columns() {
             for ((_, level), code) in self.0.codes.levels(column).zip(1..=u8::MAX) {
@@ -127,7 +156,11 @@ impl BinnedTable {
             }
             starts.push(rows.len());
         }
-        (values.into_pyarray(py), rows.into_pyarray(py), starts.into_pyarray(py))
+        CodeParts {
+            values: values.into_pyarray(py),
+            indices: rows.into_pyarray(py),
+            starts: starts.into_pyarray(py),
+        }
     }
 
     fn relevance<'py>(&self, py: Python<'py>) -> Out<'py, f64> {
@@ -138,31 +171,35 @@ impl BinnedTable {
         self.each(py, |column| self.0.correlation(column))
     }
 
-    fn greedy(
+    fn greedy<'py>(
         &self,
-        job: Job,
-        keep: Vec<usize>,
-        size: usize,
+        job: Job<'py>,
+        plan: Plan,
         name: &str,
         beta: f64,
-    ) -> PyResult<Picks> {
+    ) -> PyResult<Picks<'py>> {
         let criterion = criterion(name, beta)?;
-        picks(job, |ctx| drive(ctx, &mut Greedy::new(&self.0, criterion), &keep, size))
+        picks(job, |ctx| drive(ctx, &mut Greedy::new(&self.0, criterion), &plan.keep, plan.size))
     }
 
-    fn fcbf(&self, job: Job, keep: Vec<usize>, threshold: f64) -> PyResult<Picks> {
+    fn fcbf<'py>(&self, job: Job<'py>, keep: Vec<usize>, threshold: f64) -> PyResult<Picks<'py>> {
         picks(job, |ctx| drive(ctx, &mut Fcbf::new(&self.0, threshold), &keep, usize::MAX))
     }
 
-    fn cfs(&self, job: Job, keep: Vec<usize>, locally_predictive: bool) -> PyResult<Picks> {
+    fn cfs<'py>(
+        &self,
+        job: Job<'py>,
+        keep: Vec<usize>,
+        locally_predictive: bool,
+    ) -> PyResult<Picks<'py>> {
         picks(job, |ctx| information::cfs(ctx, &self.0, &keep, locally_predictive))
     }
 
-    fn consistency(&self, job: Job, keep: Vec<usize>) -> PyResult<Picks> {
+    fn consistency<'py>(&self, job: Job<'py>, keep: Vec<usize>) -> PyResult<Picks<'py>> {
         picks(job, |ctx| information::consistency(ctx, &self.0, &keep))
     }
 
-    fn interact(&self, job: Job, keep: Vec<usize>, delta: f64) -> PyResult<Picks> {
+    fn interact<'py>(&self, job: Job<'py>, keep: Vec<usize>, delta: f64) -> PyResult<Picks<'py>> {
         picks(job, |ctx| information::interact(ctx, &self.0, &keep, delta))
     }
 }

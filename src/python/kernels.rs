@@ -3,37 +3,48 @@
 use numpy::{IntoPyArray, PyReadwriteArray1};
 use pyo3::prelude::*;
 
-use super::arguments::{Array, KernelParts, MatrixParts, Out, SpaceParts};
+use super::arguments::{Array, KernelParts, MatrixParts, Out, SpaceParts, StoppingParts};
 use super::job::Job;
-use crate::svm::{self, KernelCache, KernelMatrix, Stopping};
+use super::models::Machines;
+use crate::svm::{self, KernelCache, KernelMatrix};
 
-/// Trains one machine for each class in `contrasts` against the others, on one cache.
+#[derive(IntoPyObject)]
+pub struct Solution<'py> {
+    coefficients: Out<'py, f64>,
+    intercept: f64,
+    steps: usize,
+    converged: bool,
+}
+
+/// Trains the machines on one cache.
 #[pyfunction]
-#[allow(clippy::too_many_arguments, clippy::type_complexity)]
+#[allow(clippy::too_many_arguments)]
 pub fn train_svm<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
     space: SpaceParts,
     kernel: KernelParts,
-    class_of: Array<u32>,
-    contrasts: Vec<u32>,
+    machines: Machines,
     shrinkage: f64,
-    stopping: (f64, usize),
+    stopping: StoppingParts,
     cache_bytes: usize,
-) -> PyResult<Vec<(Out<'py, f64>, f64, usize, bool)>> {
-    let (matrix, space, class_of) = (matrix.view()?, space.view()?, class_of.as_slice()?);
-    let stopping = Stopping { tolerance: stopping.0, max_steps: stopping.1 };
+) -> PyResult<Vec<Solution<'py>>> {
+    let (matrix, space) = (matrix.view()?, space.view()?);
+    let (class_of, contrasts) = (machines.class_of.as_slice()?, &machines.contrasts);
     let solutions: Vec<_> = job.run(|ctx| {
         let kernel = KernelMatrix::new(ctx, matrix, kernel.view(), space)?;
         let mut cache = KernelCache::new(&kernel, cache_bytes)?;
         let members = |class| class_of.iter().map(|&own| own == class).collect();
         contrasts
             .iter()
-            .map(|&class| svm::solve(ctx, &mut cache, members(class), shrinkage, stopping))
+            .map(|&class| svm::solve(ctx, &mut cache, members(class), shrinkage, stopping.view()))
             .collect()
     })?;
-    let parts = |s: svm::Solution| {
-        (s.coefficients.into_pyarray(job.py()), s.intercept, s.steps, s.converged)
+    let parts = |svm::Solution { coefficients, intercept, steps, converged }| Solution {
+        coefficients: coefficients.into_pyarray(job.py()),
+        intercept,
+        steps,
+        converged,
     };
     Ok(solutions.into_iter().map(parts).collect())
 }
@@ -75,12 +86,11 @@ pub fn solve_dual(
     linear: Array<f64>,
     positive: Vec<bool>,
     mut coefficients: PyReadwriteArray1<f64>,
-    stopping: (f64, usize),
+    stopping: StoppingParts,
 ) -> PyResult<bool> {
     let (matrix, linear, start) =
         (matrix.as_slice()?, linear.as_slice()?, coefficients.as_slice_mut()?);
-    let stopping = Stopping { tolerance: stopping.0, max_steps: stopping.1 };
-    job.run(|ctx| svm::solve_given(ctx, matrix, linear, positive, start, stopping))
+    job.run(|ctx| svm::solve_given(ctx, matrix, linear, positive, start, stopping.view()))
 }
 
 #[pyfunction]
@@ -89,10 +99,11 @@ pub fn saliency<'py>(
     matrix: MatrixParts,
     means: Array<f64>,
     kernel: KernelParts,
-    pairs: (Array<f64>, Array<f64>),
+    row_products: Array<f64>,
+    dual_products: Array<f64>,
 ) -> PyResult<Out<'py, f64>> {
     let (matrix, means, pairs) =
-        (matrix.view()?, means.as_slice()?, (pairs.0.as_slice()?, pairs.1.as_slice()?));
+        (matrix.view()?, means.as_slice()?, (row_products.as_slice()?, dual_products.as_slice()?));
     Ok(job
         .run(|ctx| svm::saliency(ctx, &matrix, means, kernel.view(), pairs))?
         .into_pyarray(job.py()))

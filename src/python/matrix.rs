@@ -12,11 +12,24 @@ pub fn is_canonical(job: Job, matrix: MatrixParts) -> PyResult<bool> {
     job.run(|ctx| matrix.is_canonical(ctx))
 }
 
-/// The least and the greatest stored value, and whether any is NaN.
+#[derive(IntoPyObject)]
+pub struct Bounds {
+    least: f64,
+    greatest: f64,
+    has_gaps: bool,
+}
+
 #[pyfunction]
-pub fn bounds(job: Job, matrix: MatrixParts) -> PyResult<(f64, f64, bool)> {
+pub fn bounds(job: Job, matrix: MatrixParts) -> PyResult<Bounds> {
     let matrix = matrix.view()?;
-    job.run(|ctx| matrix.bounds(ctx)).map(|found| (found.least, found.greatest, found.has_gaps))
+    let found = job.run(|ctx| matrix.bounds(ctx))?;
+    Ok(Bounds { least: found.least, greatest: found.greatest, has_gaps: found.has_gaps })
+}
+
+#[derive(IntoPyObject)]
+pub struct Entries<'py> {
+    places: Out<'py, i64>,
+    counts: Out<'py, i64>,
 }
 
 #[pyfunction]
@@ -24,8 +37,8 @@ pub fn find_columns<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
     columns: Array<usize>,
-) -> PyResult<(Out<'py, i64>, Out<'py, i64>)> {
+) -> PyResult<Entries<'py>> {
     let (matrix, columns) = (matrix.view()?, columns.as_slice()?);
     let (places, counts) = job.run(|ctx| matrix.find_columns(ctx, columns))?;
-    Ok((places.into_pyarray(job.py()), counts.into_pyarray(job.py())))
+    Ok(Entries { places: places.into_pyarray(job.py()), counts: counts.into_pyarray(job.py()) })
 }

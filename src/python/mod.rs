@@ -3,12 +3,14 @@
 mod arguments;
 mod blocks;
 mod forest;
+mod gram_schmidt;
 mod information;
 mod job;
 mod kernels;
 mod matrix;
 mod models;
 mod neighbours;
+mod search;
 mod summary;
 mod text;
 mod watermelon;
@@ -21,19 +23,21 @@ mod _featsel {
     use super::{
         blocks::{
             advance_criterion, are_repeats, count_tables, cuts_of_sketch, entropies,
-            merge_sketches, sketch, tie_floor,
+            merge_sketches, sketch,
         },
         forest::forest_importances,
+        gram_schmidt::{Basis, first_remainders, gram_schmidt, next_remainders},
         information::{BinnedTable, apply_cuts, find_cuts},
         kernels::{apply_kernel, kernel_expansion, kernel_matrix, saliency, solve_dual, train_svm},
         matrix::{bounds, find_columns, is_canonical},
-        models::{eliminate, eliminate_by_linear_svm, gram_schmidt, group_lasso},
+        models::{eliminate_by_linear_svm, group_lasso},
         neighbours::{relief_sums, relieff, rrelieff, surf},
+        search::{eliminate, search, tie_floor},
         summary::{count_between, exact_pvalues, extent, gini_gains, summarize},
         text::{parse_libsvm, parse_nips},
         watermelon::watermelon,
     };
-    use crate::{codes, linear};
+    use crate::{codes, ties};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
@@ -43,7 +47,5 @@ mod _featsel {
     #[pymodule_export]
     const USUAL_BINS: usize = codes::USUAL_BINS;
     #[pymodule_export]
-    const SPENT: f64 = linear::SPENT;
-    #[pymodule_export]
-    const EXPLAINED: f64 = linear::EXPLAINED;
+    const TIE: f64 = ties::TIE;
 }

@@ -26,11 +26,20 @@ pub fn relief_sums<'py>(
     Ok(sums.into_pyarray(job.py()))
 }
 
-/// The matrix, a space that puts its columns between 0 and 1, the offsets and the scored rows.
 #[derive(FromPyObject)]
-pub struct PointsParts<'py>(MatrixParts<'py>, SpaceParts<'py>, Array<'py, f64>, Array<'py, u32>);
+pub struct PointsParts<'py> {
+    matrix: MatrixParts<'py>,
+    space: SpaceParts<'py>,
+    offsets: Array<'py, f64>,
+    scored: Array<'py, u32>,
+}
 
-type SumsParts<'py> = (Out<'py, f64>, Out<'py, f64>, f64);
+#[derive(IntoPyObject)]
+pub struct SumsParts<'py> {
+    columns: Out<'py, f64>,
+    rows: Out<'py, f64>,
+    constant: f64,
+}
 
 impl PointsParts<'_> {
     fn sums<'py>(
@@ -39,15 +48,16 @@ impl PointsParts<'_> {
         rule: impl FnOnce(&Context, &Points) -> Result<Sums> + Send,
     ) -> PyResult<SumsParts<'py>> {
         let stretch = |all: &[f64]| Vec::from_iter(all.iter().map(|x| x * RoundedManhattan::SPAN));
-        let Space { shift, scale } = self.1.view()?;
+        let Space { shift, scale } = self.space.view()?;
         let points = Points {
-            matrix: self.0.view()?,
+            matrix: self.matrix.view()?,
             space: Space { shift, scale: &stretch(scale) },
-            offsets: &stretch(self.2.as_slice()?),
-            scored: self.3.as_slice()?,
+            offsets: &stretch(self.offsets.as_slice()?),
+            scored: self.scored.as_slice()?,
         };
         let (py, sums) = (job.py(), job.run(|ctx| rule(ctx, &points))?);
-        Ok((sums.columns.into_pyarray(py), sums.rows.into_pyarray(py), sums.constant))
+        let (columns, rows) = (sums.columns.into_pyarray(py), sums.rows.into_pyarray(py));
+        Ok(SumsParts { columns, rows, constant: sums.constant })
     }
 }
 

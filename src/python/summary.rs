@@ -14,17 +14,24 @@ fn hand_over(py: Python<'_>, values: Aligned<f64>) -> Out<'_, f64> {
     Array1::from_vec(values).slice_axis_move(Axis(0), used.into()).into_pyarray(py)
 }
 
+#[derive(IntoPyObject)]
+pub struct Summary<'py> {
+    cells: Out<'py, f64>,
+    origin: Out<'py, f64>,
+    constant: Out<'py, bool>,
+    in_range: bool,
+}
+
 #[pyfunction]
-#[allow(clippy::type_complexity)]
 pub fn summarize<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
     grouping: GroupingParts,
-) -> PyResult<(Out<'py, f64>, Out<'py, f64>, Out<'py, bool>, bool)> {
+) -> PyResult<Summary<'py>> {
     let (py, matrix, grouping) = (job.py(), matrix.view()?, grouping.view()?);
     let found = job.run(|ctx| summary::summarize(ctx, &matrix, grouping))?;
     let (origin, constant) = (found.origin.into_pyarray(py), found.constant.into_pyarray(py));
-    Ok((hand_over(py, found.cells), origin, constant, found.finite))
+    Ok(Summary { cells: hand_over(py, found.cells), origin, constant, in_range: found.finite })
 }
 
 #[pyfunction]
@@ -38,10 +45,14 @@ pub fn count_between<'py>(
     job: Job<'py>,
     matrix: MatrixParts,
     grouping: GroupingParts,
-    bounds: (f64, f64),
+    low: f64,
+    high: f64,
 ) -> PyResult<Out<'py, f64>> {
     let (matrix, grouping) = (matrix.view()?, grouping.view()?);
-    Ok(hand_over(job.py(), job.run(|ctx| summary::count_between(ctx, &matrix, grouping, bounds))?))
+    Ok(hand_over(
+        job.py(),
+        job.run(|ctx| summary::count_between(ctx, &matrix, grouping, (low, high)))?,
+    ))
 }
 
 #[pyfunction]

@@ -8,10 +8,25 @@ use super::job::Job;
 use crate::text::nips::{self, Format};
 use crate::text::{Rows, libsvm};
 
-type RowParts<'py> = (Out<'py, f64>, Out<'py, i32>, Out<'py, i64>);
+#[derive(IntoPyObject)]
+pub struct RowParts<'py> {
+    values: Out<'py, f64>,
+    indices: Out<'py, i32>,
+    starts: Out<'py, i64>,
+}
+
+#[derive(IntoPyObject)]
+pub struct LabelledRows<'py> {
+    labels: Out<'py, f64>,
+    rows: RowParts<'py>,
+}
 
 fn parts(py: Python<'_>, rows: Rows) -> RowParts<'_> {
-    (rows.values.into_pyarray(py), rows.indices.into_pyarray(py), rows.starts.into_pyarray(py))
+    RowParts {
+        values: rows.values.into_pyarray(py),
+        indices: rows.indices.into_pyarray(py),
+        starts: rows.starts.into_pyarray(py),
+    }
 }
 
 #[pyfunction]
@@ -19,7 +34,8 @@ pub fn parse_nips<'py>(
     job: Job<'py>,
     text: &[u8],
     data_type: &str,
-    shape: (usize, usize),
+    rows: usize,
+    columns: usize,
 ) -> PyResult<RowParts<'py>> {
     let format = match data_type {
         "sparse-integer" => Format::Pairs,
@@ -27,12 +43,12 @@ pub fn parse_nips<'py>(
         "labels" => Format::Labels,
         _ => Format::Dense,
     };
-    Ok(parts(job.py(), job.run(|ctx| nips::parse(ctx, text, format, shape))?))
+    Ok(parts(job.py(), job.run(|ctx| nips::parse(ctx, text, format, (rows, columns)))?))
 }
 
 /// The labels, and the rows with their indices as the file has them.
 #[pyfunction]
-pub fn parse_libsvm<'py>(job: Job<'py>, text: &[u8]) -> PyResult<(Out<'py, f64>, RowParts<'py>)> {
+pub fn parse_libsvm<'py>(job: Job<'py>, text: &[u8]) -> PyResult<LabelledRows<'py>> {
     let (labels, rows) = job.run(|ctx| libsvm::parse(ctx, text))?;
-    Ok((labels.into_pyarray(job.py()), parts(job.py(), rows)))
+    Ok(LabelledRows { labels: labels.into_pyarray(job.py()), rows: parts(job.py(), rows) })
 }

@@ -5,7 +5,8 @@ use super::Profiles;
 use crate::codes::{Partner, Tally, symmetric_uncertainty};
 use crate::error::Result;
 use crate::exec::Context;
-use crate::search::{Search, tie_floor};
+use crate::search::Search;
+use crate::ties::tie_floor;
 
 /// The penalty fades by this factor with each pick.
 const FADING: f64 = 0.95;

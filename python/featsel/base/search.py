@@ -1,14 +1,16 @@
 """Selectors that pick columns one after another."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from featsel import _featsel
 from featsel.base.selector import DEFAULT_K, Selector
 from featsel.numerics.ties import order_by
 from featsel.problem.columns import column_mask
 from featsel.problem.data import Data
+from featsel.runtime.records import Plan
 from featsel.runtime.types import Array
 
 
@@ -31,17 +33,19 @@ class Search(Selector):
             size = columns if self._finds_own_size else min(DEFAULT_K, columns)
         return max(size, kept)
 
-    def _plan(self, data: Data) -> tuple[list[int], int]:
+    def _plan(self, data: Data) -> Plan:
         """The columns to start from, and how many to end with."""
         keep = column_mask(self.keep, "keep", data.columns, data.names).nonzero()[0].tolist()
-        return keep, self._size(data.columns, len(keep)) if self._stops_at_k() else data.columns
+        return Plan(
+            keep, self._size(data.columns, len(keep)) if self._stops_at_k() else data.columns
+        )
 
     def _stops_at_k(self) -> bool:
         return not (self._finds_own_size or self._ranks_all)
 
-    def _record(self, data: Data, picks: Any, gains: Any, constant: Array) -> None:
+    def _record(self, data: Data, picks: "_featsel.Picks", constant: Array) -> None:
         keep, size = self._plan(data)
-        order = np.array(picks, np.intp)
+        order, gains = picks["order"], picks["gains"]
         if len(order) < size and self._fills_up and not self._finds_own_size:
             is_left = np.ones(data.columns, bool)
             is_left[data.identifiers] = self._cap(data.columns) == data.columns

@@ -18,6 +18,7 @@ from featsel.numerics.kernels import LINEAR
 from featsel.numerics.scaled import spread_of
 from featsel.preprocessing.scaling import Normalize
 from featsel.problem.data import Data
+from featsel.runtime.records import Kernel, Space
 from featsel.runtime.types import Array
 
 SCALINGS = ("standard", "range", "unit rows", "unit rows of roots")
@@ -115,12 +116,12 @@ def train(
     """What `outputs` needs beside the rows, as plain values."""
     basis = _points(basis, scaling)
     spread, scale = spread_of(basis), _space(basis, scaling)[1]
-    kernel = 0.0, 0, gamma / (2 * float(spread.squares @ scale**2) / basis.rows or np.inf)
-    values = _featsel.kernel_matrix(basis.job, basis.matrix, (spread.mean, scale), kernel)
+    kernel = Kernel(gamma=gamma / (2 * float(spread.squares @ scale**2) / basis.rows or np.inf))
+    values = _featsel.kernel_matrix(basis.job, basis.matrix, Space(spread.mean, scale), kernel)
     duals, intercepts = solve(values.reshape(basis.rows, -1), targets, weights, ridge)
     return {
         "scaling": scaling,
-        "kernel": kernel,
+        "kernel": tuple(kernel),
         "space": (spread.mean, scale),
         "duals": np.ascontiguousarray(duals.T, np.float64),
         "intercepts": intercepts.astype(np.float64),
@@ -131,6 +132,6 @@ def outputs(machine: dict[str, Any], basis: Data, data: Data) -> Array:
     """Rows x outputs."""
     data, basis = (_points(part, machine["scaling"]) for part in (data, basis))
     (shift, scale), parts = machine["space"], (machine["duals"], machine["intercepts"])
-    return expansion(data, machine["kernel"], shift, basis.values, *parts, scale).reshape(
-        data.rows, -1
-    )
+    return expansion(
+        data, Kernel._make(machine["kernel"]), shift, basis.values, *parts, scale
+    ).reshape(data.rows, -1)

@@ -13,6 +13,7 @@ from featsel.numerics.binning import naming_columns
 from featsel.problem.containers import as_dense, matrix_parts, with_stored
 from featsel.problem.data import Data
 from featsel.runtime.memory import batches
+from featsel.runtime.records import Binning, Grouping
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
@@ -46,20 +47,18 @@ class Block:
     def column(self, at: int) -> Array:
         return as_dense(self.codes[:, [at]]).ravel()
 
-    def tables(
-        self, rows: "_featsel.Grouping", partner: Array | None, columns: slice = slice(None)
-    ) -> Array:
+    def tables(self, rows: Grouping, partner: Array | None, columns: slice = slice(None)) -> Array:
         """Columns x levels x the partner's levels x classes, of weights."""
         (class_of, classes, weights), part = rows, self.codes[:, columns]
         groups = 1 if partner is None else int(partner.max()) + 1
         group_of = class_of if partner is None else partner * np.uint32(classes) + class_of
-        grouping = group_of, groups * classes, weights
+        grouping = Grouping(group_of, groups * classes, weights)
         cells = _featsel.count_tables(Job(self.threads), matrix_parts(part), grouping, self.levels)
         return cells.reshape(-1, self.levels, groups, classes)
 
-    def entropies(self, rows: "_featsel.Grouping", partner: Array | None) -> Array:
+    def entropies(self, rows: Grouping, partner: Array | None) -> Array:
         """For a shard, whose tables are whole."""
-        cells = self.levels * rows[1] * (1 if partner is None else int(partner.max()) + 1)
+        cells = self.levels * rows.classes * (1 if partner is None else int(partner.max()) + 1)
         parts = batches(self.codes.shape[1], cells, CELLS)
         return np.hstack([entropies_of(self.tables(rows, partner, part)) for part in parts])
 
@@ -78,9 +77,7 @@ def add_tables(*parts: Array) -> Array:
     return total
 
 
-def bin_shards(
-    grid: Grid, rows: Delayed, ordered: bool, binning: "_featsel.Binning"
-) -> list[list[Delayed]]:
+def bin_shards(grid: Grid, rows: Delayed, ordered: bool, binning: Binning) -> list[list[Delayed]]:
     """Exactly as a local fit does."""
     return [
         persisted(
@@ -92,20 +89,19 @@ def bin_shards(
     ]
 
 
-def _bin_shard(
-    data: Data, rows: "_featsel.Grouping", ordered: bool, binning: "_featsel.Binning"
-) -> Block:
+def _bin_shard(data: Data, rows: Grouping, ordered: bool, binning: Binning) -> Block:
     with naming_columns(data):
-        table = _featsel.BinnedTable(
-            data.job, data.matrix, rows, ordered, binning, (data.nominal, data.identifiers.tolist())
-        )
-    codes = sparse.csc_array(table.codes(), shape=data.values.shape)
+        table = _featsel.BinnedTable(data.job, data.matrix, rows, ordered, binning, data.kinds)
+    parts = table.codes()
+    codes = sparse.csc_array(
+        (parts["values"], parts["indices"], parts["starts"]), data.values.shape
+    )
     kinds = table.constant(), np.isin(np.arange(data.columns), data.identifiers)
     return Block(codes, int(codes.data.max(initial=0)) + 1, data.job.threads, kinds)
 
 
 def bin_blocks(
-    grid: Grid, rows: list[Delayed], total: float, binning: "_featsel.Binning"
+    grid: Grid, rows: list[Delayed], total: float, binning: Binning
 ) -> tuple[list[list[Delayed]], list[Delayed]]:
     """One pass agrees on the cuts, and one applies them. Also gives each stripe's constants."""
     bands, stripes = range(len(grid.bands)), range(len(grid.stripes))
@@ -116,10 +112,10 @@ def bin_blocks(
     blocks = [
         persisted([grid.read(_bin_block, band, at, cuts[at]) for at in stripes]) for band in bands
     ]
-    return blocks, [own[2] for own in cuts]
+    return blocks, [own["constant"] for own in cuts]
 
 
-def _sketch(data: Data, rows: "_featsel.Grouping") -> "_featsel.Sketch":
+def _sketch(data: Data, rows: Grouping) -> "_featsel.Sketch":
     with naming_columns(data):
         return _featsel.sketch(data.job, data.matrix, rows)
 
@@ -128,16 +124,14 @@ def _merge(*sketches: "_featsel.Sketch") -> "_featsel.Sketch":
     return _featsel.merge_sketches(Job(1), list(sketches))
 
 
-def _cuts(
-    sketch: "_featsel.Sketch", total: float, binning: "_featsel.Binning"
-) -> tuple[Array, Array, Array]:
+def _cuts(sketch: "_featsel.Sketch", total: float, binning: Binning) -> "_featsel.SketchedCuts":
     return _featsel.cuts_of_sketch(Job(1), sketch, total, binning)
 
 
-def _bin_block(data: Data, found: tuple[Array, Array, Array]) -> Block:
-    cuts, origins = found[:2], np.zeros(data.columns, np.int16)
+def _bin_block(data: Data, found: "_featsel.SketchedCuts") -> Block:
+    cuts, origins = found["cuts"], np.zeros(data.columns, np.int16)
     origins = _featsel.apply_cuts(data.job, matrix_parts(origins[None]), cuts, origins)
-    levels, X = int(np.diff(cuts[1]).max()) + 2, data.values
+    levels, X = int(np.diff(cuts["starts"]).max()) + 2, data.values
     codes = _featsel.apply_cuts(data.job, data.matrix, cuts, origins)
     codes = with_stored(X, np.where(codes < 0, codes + levels, codes).astype(np.uint8))
     if data.is_sparse:

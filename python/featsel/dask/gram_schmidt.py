@@ -1,90 +1,99 @@
-"""`GramSchmidt` over shards of columns. The driver holds the basis, and a shard what is left of
-its own columns.
-"""
+"""`GramSchmidt` over shards. The driver holds the basis, and each shard its remainders."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from dask.delayed import Delayed
 
-from featsel._featsel import EXPLAINED, SPENT
+from featsel import _featsel
 from featsel.dask.grid import Grid, computed, persisted, shared, task
-from featsel.dask.search import drive
-from featsel.numerics.scaled import Scaled, spread_of
+from featsel.dask.search import StripedSearch
+from featsel.problem.containers import as_dense
 from featsel.problem.data import Data
+from featsel.runtime.records import Candidates
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
-from featsel.selectors.gram_schmidt import GramSchmidt, outputs_of
+from featsel.selectors.gram_schmidt import GramSchmidt, candidates_of, outputs_of
 
 
-class Remainder(NamedTuple):
-    """Of each column: its squared norm at first and now, and its products with the residuals."""
+@dataclass
+class Shard:
+    """Some whole columns, with the fields of their `Candidates`."""
 
+    data: Data
+    shift: Array
     norms: Array
-    remaining: Array
-    covariances: Array
+    weights: Array
+    constant: Array
+
+    def candidates(self) -> Candidates:
+        return Candidates(self.data.matrix, self.shift, self.norms, self.weights)
+
+    def __sizeof__(self) -> int:
+        """So that Dask knows when to spill."""
+        return self.data.stored.nbytes * (2 if self.data.is_sparse else 1)
+
+
+class Projections(StripedSearch):
+    def __init__(self, grid: Grid, target: Any, center: bool) -> None:
+        weights, outputs = outputs_of(target, center)
+        self.basis = _featsel.Basis(weights, outputs.ravel(), center)
+        given, stripes = shared(target.weights), range(len(grid.stripes))
+        self.shards = persisted([grid.read(_shard, 0, at, given, center) for at in stripes])
+        given = shared(outputs.ravel())
+        self.states = persisted([task(_start, shard, given) for shard in self.shards])
+        super().__init__(grid, [task(_scores, state) for state in self.states])
+
+    def propose(self) -> int | None:
+        column = super().propose()
+        return None if self.basis.explains_all() else column
+
+    def scores_after(self, stripe: int, column: int) -> list[Delayed]:
+        parts = task(_column, self.shards[stripe], column), self.scores[stripe][column]
+        values, score = computed(parts)
+        if score == -np.inf:  # A kept column may add nothing to the earlier ones.
+            return self.scores
+        step = shared(self.basis.add(Job(1), values))
+        self.states = persisted(
+            [
+                task(_deflate, shard, state, step, column if at == stripe else None)
+                for at, (shard, state) in enumerate(zip(self.shards, self.states, strict=True))
+            ]
+        )
+        return [task(_scores, state) for state in self.states]
 
 
 def learn(selector: GramSchmidt, grid: Grid, target: Any, job: Job) -> tuple[Array, Array]:
-    grid, center = grid.in_shards(), bool(selector.center)
-    weights, outputs = outputs_of(target, center)
-    given = shared(target.weights), shared(outputs * weights)
-    shards = persisted(
-        [grid.read(_centred, 0, at, given[0], center) for at in range(len(grid.stripes))]
+    search = Projections(grid.in_shards(), target, bool(selector.center))
+    alone = np.concatenate(computed(search.scores))
+    constant = np.concatenate(computed([shard.constant for shard in search.shards]))
+    selector._record(
+        grid.header, _featsel.search(job, search, selector._plan(grid.header)), constant
     )
-    states = persisted([task(_start, shard, given[1]) for shard in shards])
-    first = [task(_scores, state) for state in states]
-    alone, constant = (
-        np.concatenate(computed(parts)) for parts in (first, [own[2] for own in shards])
-    )
-    basis = [np.full(len(weights), weights.sum() ** -0.5)] * center
-    unexplained = [float(len(outputs))]
-
-    def accept(stripe: int, column: int) -> list[Delayed] | None:
-        values, norm = computed([task(_column, shards[stripe], column), shards[stripe][1][column]])
-        for unit in 2 * basis:
-            values = values - unit * (unit * weights @ values)
-        if (left := values**2 @ weights) > SPENT * norm:
-            basis.append(values / np.sqrt(left))
-            explained = outputs @ (basis[-1] * weights)
-            unexplained[0] -= explained @ explained
-            step = shared((basis[-1] * weights, explained))
-            states[:] = persisted(
-                [task(_deflate, *pair, step) for pair in zip(shards, states, strict=True)]
-            )
-        return [task(_scores, state) for state in states] if unexplained[0] > EXPLAINED else None
-
-    picks = drive(grid, job, selector._plan(grid.header), first, accept)
-    selector._record(grid.header, *picks, constant)
     return alone.clip(0), constant
 
 
-def _centred(data: Data, weights: Array, center: bool) -> tuple[Scaled, Array, Array]:
-    """The columns, their squared norms, and which are constant."""
+def _shard(data: Data, weights: Array, center: bool) -> Shard:
     data, weights = data.take_rows(weights > 0), weights[weights > 0]
-    spread = spread_of(data, weights)
-    Z = Scaled.of(data, spread.mean * center, np.ones(data.columns))
-    return Z, Z.column_squares(weights) * ~spread.constant, spread.constant
+    candidates, constant = candidates_of(data, weights, center)
+    return Shard(data, candidates.shift, candidates.norms, weights, constant)
 
 
-def _start(shard: tuple[Scaled, Array, Array], outputs: Array) -> Remainder:
-    return Remainder(shard[1], shard[1], shard[0].transposed_times(outputs.T))
+def _start(shard: Shard, outputs: Array) -> "_featsel.Remainders":
+    return _featsel.first_remainders(shard.data.job, shard.candidates(), outputs)
 
 
-def _column(shard: tuple[Scaled, Array, Array], column: int) -> Array:
-    return shard[0].take([column]).dense()[:, 0]
+def _column(shard: Shard, column: int) -> Array:
+    values = as_dense(shard.data.take_columns(np.array([column])).values).ravel()
+    return values.astype(np.float64) - shard.shift[column]
 
 
 def _deflate(
-    shard: tuple[Scaled, Array, Array], state: Remainder, step: tuple[Array, Array]
-) -> Remainder:
-    along = shard[0].transposed_times(step[0])
-    return Remainder(
-        state.norms, state.remaining - along**2, state.covariances - np.outer(along, step[1])
-    )
+    shard: Shard, state: "_featsel.Remainders", step: "_featsel.Step", taken: int | None
+) -> "_featsel.Remainders":
+    return _featsel.next_remainders(shard.data.job, shard.candidates(), state, step, taken)
 
 
-def _scores(state: Remainder) -> Array:
-    is_open = (state.remaining > SPENT * state.norms) & (state.norms > 0)
-    squares = (state.covariances**2).sum(axis=1)
-    return np.divide(squares, state.remaining, out=np.full(len(squares), -np.inf), where=is_open)
+def _scores(state: "_featsel.Remainders") -> Array:
+    return np.where(state["scores"] < 0, -np.inf, state["scores"])

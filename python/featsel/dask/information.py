@@ -8,101 +8,125 @@ from dask.delayed import Delayed
 from featsel import _featsel
 from featsel.dask.codes import Block, add_tables, bin_blocks, bin_shards, entropies_of
 from featsel.dask.grid import Grid, computed, persisted, shared, task, tree
-from featsel.dask.search import drive
+from featsel.dask.search import StripedSearch
 from featsel.numerics.binning import binning_of, classes_of
 from featsel.problem.target import Numbers
+from featsel.runtime.records import Binning, Criterion, Grouping, LastPick, Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.information import MIM, Greedy
 
 
-def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Array, Array]:
-    (class_of, classes, weights), binning = (
-        classes_of(target, grid.header),
-        binning_of(selector.bins),
-    )
-    # A sketch holds some of the values, with whole weights that add up exactly.
-    is_whole = _featsel.are_repeats(weights)
-    can_sketch = is_whole and selector.bins not in ("mdl", None) and not grid.header.nominal.any()
-    if not (can_sketch and grid.is_tall(((binning[1] or _featsel.USUAL_BINS) + 1) ** 2 * classes)):
-        grid = grid.in_shards()
-    rows = [shared((class_of[band], classes, weights[band])) for band in grid.bands]
-    if len(rows) == 1:
-        blocks = bin_shards(grid, rows[0], isinstance(target, Numbers), binning)
-        kinds = computed([block.kinds for block in blocks[0]])
-        constant, identifiers = map(np.concatenate, zip(*kinds, strict=True))
-        grid.header.identifiers = np.flatnonzero(identifiers)
-    else:
-        blocks, constants = bin_blocks(grid, rows, weights.sum(), binning)
-        constant = np.concatenate(computed(constants))
+class BinnedGrid:
+    """The bins of every block, held by the workers."""
 
-    def entropies(partners: list[Any]) -> list[Delayed]:
-        if len(rows) == 1:
-            return [task(Block.entropies, block, rows[0], partners[0]) for block in blocks[0]]
-        return [
-            task(
-                entropies_of,
-                tree(
-                    add_tables,
-                    [task(Block.tables, *own) for own in zip(stripe, rows, partners, strict=True)],
-                ),
-            )
-            for stripe in zip(*blocks, strict=True)
+    def __init__(self, grid: Grid, target: Any, binning: Binning) -> None:
+        class_of, classes, weights = classes_of(target, grid.header)
+        # A sketch holds some of the values, with whole weights that add up exactly.
+        can_sketch = (
+            _featsel.are_repeats(weights)
+            and binning.method in ("quantile", "uniform")
+            and not grid.header.nominal.any()
+        )
+        if not (
+            can_sketch and grid.is_tall(((binning.bins or _featsel.USUAL_BINS) + 1) ** 2 * classes)
+        ):
+            grid = grid.in_shards()
+        self.grid = grid
+        self.rows = [
+            shared(Grouping(class_of[band], classes, weights[band])) for band in grid.bands
         ]
+        self.class_entropy = int(
+            _featsel.entropies(np.bincount(class_of, weights, classes), classes)[0]
+        )
+        if len(self.rows) == 1:
+            self.blocks = bin_shards(grid, self.rows[0], isinstance(target, Numbers), binning)
+            kinds = computed([block.kinds for block in self.blocks[0]])
+            self.constant, identifiers = map(np.concatenate, zip(*kinds, strict=True))
+            self.identifiers = np.flatnonzero(identifiers)
+        else:
+            self.blocks, constants = bin_blocks(grid, self.rows, weights.sum(), binning)
+            self.constant, self.identifiers = np.concatenate(computed(constants)), np.empty(0, int)
 
-    class_entropy = int(_featsel.entropies(np.bincount(class_of, weights, classes), classes)[0])
-    alone = persisted(entropies([None] * len(rows)))
-    criterion = (
-        getattr(selector, "_criterion", "MRMR"),
-        getattr(selector, "beta", 0.0),
-        class_entropy,
-    )
-    keep, size = selector._plan(grid.header) if isinstance(selector, Greedy) else ([], 0)
-    is_open = ~constant | np.isin(np.arange(len(constant)), keep)
-    stripes = zip(alone, grid.stripes, strict=True)
-    states = persisted([task(_start, criterion, own, is_open[at]) for own, at in stripes])
-    relevance = np.concatenate(computed([state[1] for state in states])).clip(0)
-    taken: list[int] = []
+    def entropies(self, partners: list[Any]) -> list[Delayed]:
+        """Each stripe's, beside a partner column that comes band by band."""
+        if len(self.rows) == 1:
+            return [task(Block.entropies, own, self.rows[0], partners[0]) for own in self.blocks[0]]
+        tables = (
+            [task(Block.tables, *own) for own in zip(stripe, self.rows, partners, strict=True)]
+            for stripe in zip(*self.blocks, strict=True)
+        )
+        return [task(entropies_of, tree(add_tables, parts)) for parts in tables]
 
-    def accept(stripe: int, column: int) -> list[Delayed]:
-        taken.append(column)
-        beside = entropies([task(Block.column, band[stripe], column) for band in blocks])
-        pick = alone[stripe][:, column]
-        states[:] = persisted(
+
+class Criteria(StripedSearch):
+    def __init__(self, binned: BinnedGrid, name: str, beta: float, keep: list[int]) -> None:
+        self.binned, self.picks = binned, 0
+        self.criterion = shared(Criterion(name, beta, binned.class_entropy))
+        self.alone = persisted(binned.entropies([None] * len(binned.rows)))
+        is_open = ~binned.constant
+        is_open[keep] = True
+        stripes = zip(self.alone, binned.grid.stripes, strict=True)
+        self.states = persisted(
+            [task(_start, self.criterion, own, is_open[at]) for own, at in stripes]
+        )
+        super().__init__(binned.grid, [state["scores"] for state in self.states])
+
+    def scores_after(self, stripe: int, column: int) -> list[Delayed]:
+        self.picks += 1
+        partners = [task(Block.column, band[stripe], column) for band in self.binned.blocks]
+        pick = self.alone[stripe][:, column]
+        parts = enumerate(
+            zip(self.alone, self.states, self.binned.entropies(partners), strict=True)
+        )
+        self.states = persisted(
             [
                 task(
                     _advance,
-                    criterion,
-                    alone[at],
-                    (state, beside[at], pick, len(taken)),
+                    self.criterion,
+                    *own,
+                    pick,
+                    self.picks,
                     column if at == stripe else None,
                 )
-                for at, state in enumerate(states)
+                for at, own in parts
             ]
         )
-        return [state[1] for state in states]
+        return [state["scores"] for state in self.states]
 
+
+def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Array, Array]:
+    binned = BinnedGrid(grid, target, binning_of(selector.bins))
+    grid.header.identifiers = binned.identifiers
+    plan = selector._plan(grid.header) if isinstance(selector, Greedy) else Plan([], 0)
+    search = Criteria(
+        binned, getattr(selector, "_criterion", "MRMR"), getattr(selector, "beta", 0.0), plan.keep
+    )
+    relevance = np.concatenate(computed(search.scores)).clip(0)
     if isinstance(selector, Greedy):
-        picks = drive(grid, job, (keep, size), [own[1] for own in states], accept)
-        selector._record(grid.header, *picks, constant)
-    return relevance, constant
+        selector._record(grid.header, _featsel.search(job, search, plan), binned.constant)
+    return relevance, binned.constant
 
 
-def _start(criterion: tuple[str, float, int], alone: Array, is_open: Array) -> tuple[Array, Array]:
-    """A stripe's totals and scores."""
-    totals, scores = _featsel.advance_criterion(criterion, alone.ravel(), None)
-    return totals, np.where(is_open, scores, -np.inf)
+def _start(criterion: Criterion, alone: Array, is_open: Array) -> "_featsel.Standing":
+    standing = _featsel.advance_criterion(criterion, alone.ravel(), None)
+    standing["scores"][~is_open] = -np.inf
+    return standing
 
 
 def _advance(
-    criterion: tuple[str, float, int], alone: Array, step: Any, taken: int | None
-) -> tuple[Array, Array]:
-    """Likewise after a pick, which `taken` is if it lies in this stripe."""
-    (totals, earlier), beside, pick, count = step
-    totals, scores = _featsel.advance_criterion(
-        criterion, alone.ravel(), (totals, beside.ravel(), pick.tolist(), count)
-    )
-    scores[np.isneginf(earlier)] = -np.inf
+    criterion: Criterion,
+    alone: Array,
+    earlier: "_featsel.Standing",
+    beside: Array,
+    pick: Array,
+    picks: int,
+    taken: int | None,
+) -> "_featsel.Standing":
+    """A stripe's standing after a pick, which is its column `taken` if it lies in this stripe."""
+    last = LastPick(earlier["totals"], beside.ravel(), pick.tolist(), picks)
+    standing = _featsel.advance_criterion(criterion, alone.ravel(), last)
+    standing["scores"][np.isneginf(earlier["scores"])] = -np.inf
     if taken is not None:
-        scores[taken] = -np.inf
-    return totals, scores
+        standing["scores"][taken] = -np.inf
+    return standing

@@ -1,57 +1,54 @@
-"""The forward search over stripes: each proposes its best, and the winner goes to all."""
+"""A forward search over stripes of columns: each proposes its best, and the winner goes to all."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
 import numpy as np
 from dask.delayed import Delayed
 
 from featsel import _featsel
 from featsel.dask.grid import Grid, computed, task
-from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 
 
-def drive(
-    grid: Grid,
-    job: Job,
-    plan: tuple[list[int], int],
-    scores: list[Delayed],
-    accept: Callable[[int, int], list[Delayed] | None],
-) -> tuple[list[int], list[float]]:
-    """The picks and their scores.
+class StripedSearch(ABC):
+    """A searcher for the core's driver. A subclass says how a pick changes the scores."""
 
-    `scores` has each stripe's, with -inf for a column that cannot be picked. `accept` takes a
-    stripe and a column of it, and gives the next scores, or None to stop.
-    """
-    (keep, size), starts = plan, np.array([stripe.start for stripe in grid.stripes])
-    picks: list[int] = []
-    gains: list[float] = []
-    while len(picks) < size:
-        if len(picks) < len(keep):
-            column = keep[len(picks)]
-            stripe = int(starts.searchsorted(column, "right")) - 1
-            (gain,) = computed([scores[stripe][column - starts[stripe]]])
-        else:
-            columns, values = np.hstack(
-                computed([*map(task, [_finalists] * len(scores), scores, starts)])
-            )
-            if not len(columns):
-                break
-            winner = np.argmax(values >= _featsel.tie_floor(values.max()))
-            column, gain = int(columns[winner]), values[winner]
-            stripe = int(starts.searchsorted(column, "right")) - 1
-        picks.append(column)
-        gains.append(float(gain) if np.isfinite(gain) else 0.0)
-        job.report("selecting", len(picks), size)
-        if len(picks) < size:
-            if (following := accept(stripe, column - int(starts[stripe]))) is None:
-                size = len(keep)
-            scores = following or scores
-    return picks, gains
+    def __init__(self, grid: Grid, scores: list[Delayed]) -> None:
+        """`scores` holds each stripe's, with -inf for a column that cannot be picked."""
+        self.starts, self.scores = np.array([stripe.start for stripe in grid.stripes]), scores
+        # The workers hear of a pick only when the next is wanted, so the last costs nothing.
+        self._untold: tuple[int, int] | None = None
+        self._proposed: dict[int, float] = {}
+
+    @abstractmethod
+    def scores_after(self, stripe: int, column: int) -> list[Delayed]:
+        """The scores once a stripe's `column` is picked."""
+
+    def propose(self) -> int | None:
+        self._catch_up()
+        finalists = [task(_finalists, *pair) for pair in zip(self.scores, self.starts, strict=True)]
+        columns, scores = np.hstack(computed(finalists))
+        if not len(columns):
+            return None
+        winner = np.argmax(scores >= _featsel.tie_floor(scores.max()))
+        self._proposed = {int(columns[winner]): scores[winner]}
+        return int(columns[winner])
+
+    def accept(self, column: int) -> float:
+        self._catch_up()
+        stripe = int(self.starts.searchsorted(column, "right")) - 1
+        self._untold = _, place = stripe, column - int(self.starts[stripe])
+        if (gain := self._proposed.get(column)) is None:
+            (gain,) = computed([self.scores[stripe][place]])
+        return float(gain) if np.isfinite(gain) else 0.0
+
+    def _catch_up(self) -> None:
+        if self._untold:
+            self.scores, self._untold = self.scores_after(*self._untold), None
 
 
 def _finalists(scores: Array, start: int) -> Array:
-    """The columns that could win a tie, which goes to the lowest, above their scores."""
+    """Two rows: the columns that could win a tie, which goes to the lowest, and their scores."""
     near = np.flatnonzero((scores >= _featsel.tie_floor(scores.max())) & (scores > -np.inf))
     near = near[np.diff(np.maximum.accumulate(scores[near]), prepend=-np.inf) > 0]
     return np.array([near + start, scores[near]])

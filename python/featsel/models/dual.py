@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from featsel import _featsel
+from featsel.runtime.records import Stopping
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 
@@ -15,7 +16,7 @@ class Duals:
 
     def __init__(self, job: Job, signs: Array, tol: float) -> None:
         self.job, self.signs = job, signs.T.copy()
-        self.stopping = tol, 100_000 + 2000 * len(signs)
+        self.stopping = Stopping(tol, 100_000 + 2000 * len(signs))
         self.values, self.converged = np.zeros_like(self.signs), True
 
     def solve(self, ridged: Array) -> Array:

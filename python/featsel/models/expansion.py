@@ -8,22 +8,23 @@ from featsel import _featsel
 from featsel.base.learner import as_decisions
 from featsel.problem.containers import for_core, matrix_parts
 from featsel.problem.data import Data
+from featsel.runtime.records import Kernel, Space
 from featsel.runtime.types import Array, Table
 
 
-def clop_kernel(model: Any) -> "_featsel.Kernel":
+def clop_kernel(model: Any) -> Kernel:
     if model.degree == 0 and model.gamma == 0:
         raise ValueError("degree=0 with gamma=0 makes the kernel a constant; set one")
-    return float(model.coef0), int(model.degree), float(model.gamma)
+    return Kernel(float(model.coef0), int(model.degree), float(model.gamma))
 
 
-def kernel_space(shift: Array, scale: Array | None = None) -> "_featsel.Space":
-    return np.ascontiguousarray(shift), np.ones(len(shift)) if scale is None else scale
+def kernel_space(shift: Array, scale: Array | None = None) -> Space:
+    return Space(np.ascontiguousarray(shift), np.ones(len(shift)) if scale is None else scale)
 
 
 def expansion(
     data: Data,
-    kernel: "_featsel.Kernel",
+    kernel: Kernel,
     shift: Array,
     basis: Table,
     duals: Array,

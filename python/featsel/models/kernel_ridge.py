@@ -19,6 +19,7 @@ from featsel.runtime.parameters import (
     real,
     whole,
 )
+from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array, Table
 
 
@@ -81,11 +82,13 @@ class KernelRidgeClassifier(Decider, Learner):
         best = self.loo_errors_.argmin()
         self.classes_, self.shrinkage_ = labels.classes, float(candidates[best])
         self.dual_coef_ = duals[best].T.copy()
-        self._kernel, self._shift, self._basis = kernel, shift, data.values.copy()
+        self._kernel, self._shift, self._basis = tuple(kernel), shift, data.values.copy()
         self._record_columns(X)
         return self
 
     def decision_function(self, X: Table) -> Array:
         with self._job() as job:
             data = self._new_data(X, job)
-            return expansion(data, self._kernel, self._shift, self._basis, self.dual_coef_, 0)
+            return expansion(
+                data, Kernel._make(self._kernel), self._shift, self._basis, self.dual_coef_, 0
+            )

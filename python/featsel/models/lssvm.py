@@ -17,6 +17,7 @@ from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.target import read_labels
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import FLAG, POSITIVE, estimator, optional, parameter
+from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array, Table
 
 
@@ -74,9 +75,9 @@ class LSSVM(LogOdds, Kernelized, Learner):
         ridge = fixed or spectrum.best_ridge
         duals, self.intercept_ = spectrum.solve(ridge)
         self.classes_, self.dual_coef_ = labels.classes, duals.T
-        self.C_, self.gamma_, self.log_evidence_ = 1 / ridge, kernel[2], spectrum.evidence(ridge)
+        self.C_, self.gamma_, self.log_evidence_ = 1 / ridge, kernel.gamma, spectrum.evidence(ridge)
 
-        self._kernel, self._scaling, self._basis = kernel, (spread.mean, factors), vars(Z)
+        self._kernel, self._scaling, self._basis = tuple(kernel), (spread.mean, factors), vars(Z)
         # The rest and the class of each machine, as weights that average over their rows.
         sides = np.stack([signs < 0, signs > 0], axis=-1).reshape(data.rows, -1)
         self._priors = np.zeros(sides.shape[1]) if self.equal_priors else np.log(sides.mean(axis=0))
@@ -88,20 +89,22 @@ class LSSVM(LogOdds, Kernelized, Learner):
         self._record_columns(X)
         return self
 
-    def _best_kernel(self, products: Array, signs: Array, ridge: float | None) -> Any:
-        """Level 3."""
+    def _best_kernel(self, products: Array, signs: Array, ridge: float | None) -> Kernel:
+        """Chooses the kernel width with the highest evidence."""
         kernels = self._kernels(products, tuple(np.geomspace(1e-3, 100, 6)))
         if len(kernels) == 1:
             return kernels[0]
 
         def cost(log: float) -> float:
-            return -Spectrum(kernel_values((0, 0, np.exp(log)), products), signs).evidence(ridge)
+            return -Spectrum(kernel_values(Kernel(gamma=np.exp(log)), products), signs).evidence(
+                ridge
+            )
 
-        best = min(np.log([gamma for _, _, gamma in kernels]), key=cost)
+        best = min(np.log([kernel.gamma for kernel in kernels]), key=cost)
         found = optimize.minimize_scalar(
             cost, bounds=(best - 2.3, best + 2.3), options={"xatol": 0.05}
         )
-        return 0.0, 0, float(np.exp(found.x))
+        return Kernel(gamma=float(np.exp(found.x)))
 
     def latent_function(self, X: Table) -> Array:
         """Rows x machines: the fit to the labels as -1 and 1."""
@@ -114,12 +117,12 @@ class LSSVM(LogOdds, Kernelized, Learner):
         data = self._new_data(X, self._job()).by_rows()
         data.require_finite()
         basis, parts = Scaled(**self._basis), []
-        basis_norms, (coef0, degree, _) = basis.row_squares(), self._kernel
+        basis_norms, kernel = basis.row_squares(), Kernel._make(self._kernel)
         for rows in batches(data.rows, len(basis_norms), 1 << 22):
             Z = Scaled.of(data.take_rows(rows), *self._scaling)
             norms = Z.row_squares()
-            kernels = kernel_values(self._kernel, Z.row_products(basis), (norms, basis_norms))
-            parts.append(outputs(kernels, (coef0 + norms) ** degree))
+            kernels = kernel_values(kernel, Z.row_products(basis), (norms, basis_norms))
+            parts.append(outputs(kernels, (kernel.coef0 + norms) ** kernel.degree))
         return np.concatenate(parts)
 
     def _posterior(self, kernels: Array, own: Array) -> Array:

@@ -67,7 +67,7 @@ def _two_values(data: Data, labels: Labels) -> tuple[float, float] | None:
     low, high = extent.least.min(), extent.greatest.max()
     if low == high or (low < 0 < high and extent.nonzeros.min() < data.rows):
         return None
-    between = _featsel.count_between(data.job, data.matrix, labels.grouping, (low, high))
+    between = _featsel.count_between(data.job, data.matrix, labels.grouping, low, high)
     return None if between.any() else (low, high)
 
 

@@ -19,9 +19,10 @@ from featsel.problem.data import Data
 from featsel.problem.target import Labels, read_labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.parameters import estimator, parameter, whole
+from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array, Table
 
-GAUSSIAN = (0.0, 0, 1.0)
+GAUSSIAN = Kernel(gamma=1.0)
 
 
 class Bound:

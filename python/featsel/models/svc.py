@@ -16,6 +16,7 @@ from featsel.problem.target import Labels, read_labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import memory_limit
 from featsel.runtime.parameters import POSITIVE, estimator, optional, parameter, real, whole
+from featsel.runtime.records import Kernel, Stopping
 from featsel.runtime.types import Array, Table
 
 CACHE_BYTES = 1 << 30
@@ -108,7 +109,7 @@ class KernelSVC(Decider, Learner):
             self._collapse(data.values[self.support_], signs[:, self.support_], shift)
         else:
             self.support_vectors_ = data.values[self.support_]
-        self._kernel, self._shift = kernel, shift
+        self._kernel, self._shift = tuple(kernel), shift
         self._record_columns(X)
         return self
 
@@ -118,7 +119,7 @@ class KernelSVC(Decider, Learner):
             if hasattr(self, "coef_"):
                 return as_decisions(linear_outputs(data, self.coef_, self.intercept_))
             machine = self.support_vectors_, self.dual_coef_, self.intercept_
-            return expansion(data, self._kernel, self._shift, *machine)
+            return expansion(data, Kernel._make(self._kernel), self._shift, *machine)
 
     def _may_use_newton(self) -> bool:
         return self.max_iter is None and self.shrinkage > 0
@@ -144,18 +145,16 @@ class KernelSVC(Decider, Learner):
         return machines, np.array(weights)
 
     def _train(
-        self, data: Data, labels: Labels, signs: Array, shift: Array, kernel: "_featsel.Kernel"
+        self, data: Data, labels: Labels, signs: Array, shift: Array, kernel: Kernel
     ) -> list[Machine]:
         problem = data.job, data.matrix, kernel_space(shift), kernel
         rescue = self._may_use_newton() and data.rows <= NEWTON_ROWS
         # The first cap takes about as long as Newton's method would.
         cap = 1000 + data.rows**2 // 40 + 30 * data.rows if rescue else 10**6 + 1000 * data.rows
-        stopping = float(self.tol), int(self.max_iter or cap)
+        stopping = Stopping(float(self.tol), int(self.max_iter or cap))
         room = min(CACHE_BYTES, memory_limit() // 4)
-        solutions = _featsel.train_svm(
-            *problem, labels.class_of, labels.contrasts, self.shrinkage, stopping, room
-        )
-        machines = [Machine(*solution) for solution in solutions]
+        solutions = _featsel.train_svm(*problem, labels.machines, self.shrinkage, stopping, room)
+        machines = [Machine(**solution) for solution in solutions]
         matrix = cache(lambda: _featsel.kernel_matrix(*problem).reshape(data.rows, -1))
         for place, machine in enumerate(machines):
             if rescue and not machine.converged:

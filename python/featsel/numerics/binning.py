@@ -13,6 +13,7 @@ from featsel.problem.containers import matrix_parts
 from featsel.problem.data import Data
 from featsel.problem.target import Labels, Numbers, one_group
 from featsel.runtime.parameters import Rule, one_of, parameter, whole
+from featsel.runtime.records import Binning, Grouping
 
 
 def _is_count(value: Any) -> bool:
@@ -39,19 +40,20 @@ def bins_parameter(default: str, *, kw_only: bool = True) -> Any:
     )
 
 
-def binning_of(bins: Any) -> "_featsel.Binning":
+def binning_of(bins: Any) -> Binning:
     if bins is None or isinstance(bins, str):
-        return bins, None
-    return ("quantile", int(bins)) if _is_count(bins) else (bins[0], int(bins[1]))
+        return Binning(bins)
+    return Binning("quantile", int(bins)) if _is_count(bins) else Binning(bins[0], int(bins[1]))
 
 
-def classes_of(target: Labels | Numbers, data: Data) -> "_featsel.Grouping":
+def classes_of(target: Labels | Numbers, data: Data) -> Grouping:
     """A numeric target's classes are its quantile bins."""
     if isinstance(target, Labels):
         return target.grouping
     column = matrix_parts(target.values[:, None])
-    cuts, _ = _featsel.find_cuts(data.job, column, one_group(target.weights), ("quantile", None))
-    return cuts.searchsorted(target.values).astype(np.uint32), len(cuts) + 1, target.weights
+    rows = one_group(target.weights)
+    cuts = _featsel.find_cuts(data.job, column, rows, Binning("quantile"))["values"]
+    return Grouping(cuts.searchsorted(target.values).astype(np.uint32), len(cuts) + 1, rows.weights)
 
 
 @contextmanager

@@ -17,9 +17,10 @@ from featsel.runtime.parameters import (
     real,
     whole,
 )
+from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array
 
-LINEAR = (0.0, 1, 0.0)
+LINEAR = Kernel(degree=1)
 
 
 def require_kernel_memory(rows: int, owner: str) -> None:
@@ -29,7 +30,7 @@ def require_kernel_memory(rows: int, owner: str) -> None:
 
 
 def kernel_values(
-    kernel: "_featsel.Kernel", products: Array, norms: tuple[Array, Array] | None = None
+    kernel: Kernel, products: Array, norms: tuple[Array, Array] | None = None
 ) -> Array:
     """From the rows' products, and their squared norms if those are not on the diagonal."""
     if kernel == LINEAR:
@@ -83,14 +84,13 @@ class Kernelized:
 
     def _kernels(
         self, products: Array, factors: tuple[float, ...] = (1,), weights: Array | None = None
-    ) -> list["_featsel.Kernel"]:
+    ) -> list[Kernel]:
         """The kernel; or, if gamma is open, one for each multiple of the typical gamma."""
         if self.kernel == "linear":
             return [LINEAR]
         typical = typical_gamma(products, weights)
         if self.kernel == "poly":
-            return [
-                (0.5 / typical if self.coef0 is None else float(self.coef0), int(self.degree), 0.0)
-            ]
+            coef0 = 0.5 / typical if self.coef0 is None else float(self.coef0)
+            return [Kernel(coef0, int(self.degree))]
         gammas = [self.gamma] if self.gamma else [typical * factor for factor in factors]
-        return [(0.0, 0, float(gamma)) for gamma in gammas]
+        return [Kernel(gamma=float(gamma)) for gamma in gammas]

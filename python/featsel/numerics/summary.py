@@ -12,6 +12,7 @@ from featsel import _featsel
 from featsel.problem.data import Data
 from featsel.problem.target import one_group, one_row
 from featsel.runtime.memory import batches, require_memory
+from featsel.runtime.records import Grouping
 from featsel.runtime.types import Array
 
 TINY = np.finfo(np.float64).tiny
@@ -153,17 +154,15 @@ class Summary:
         return out
 
 
-def summarize(
-    data: Data, grouping: "_featsel.Grouping | None" = None, *, allow_nan: bool = True
-) -> Summary:
+def summarize(data: Data, grouping: Grouping | None = None, *, allow_nan: bool = True) -> Summary:
     """One pass, which also refuses infinity. Without a grouping, all rows are one group."""
     grouping = grouping or one_group(np.ones(data.rows))
-    groups = grouping[1] * len(grouping[2]) // data.rows
+    groups = grouping.classes * len(grouping.weights) // data.rows
     shape = f"{data.owner} on {groups:,} classes x {data.columns:,} columns"
     require_memory(5 * groups * data.columns, shape, "fit it on some columns at a time")
-    cells, origin, constant, finite = _featsel.summarize(data.job, data.matrix, grouping)
-    cells = cells.reshape(groups, data.columns, -1)
-    summary = Summary(cells, origin, constant, one_row(grouping[2]))
-    if not finite or (summary.has_gaps and not allow_nan):
+    found = _featsel.summarize(data.job, data.matrix, grouping)
+    cells = found["cells"].reshape(groups, data.columns, -1)
+    summary = Summary(cells, found["origin"], found["constant"], one_row(grouping.weights))
+    if not found["in_range"] or (summary.has_gaps and not allow_nan):
         data.refuse_values(allow_nan=allow_nan)
     return summary

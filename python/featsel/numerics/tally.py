@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from featsel import _featsel
 from featsel.numerics.summary import TINY, Summary, summarize
 from featsel.problem.data import Data
 from featsel.problem.levels import number_levels
-from featsel.problem.target import Labels, Numbers, one_row
+from featsel.problem.target import Labels, Numbers, one_group, one_row
 from featsel.runtime.types import Array
 
 
@@ -44,7 +45,7 @@ class Tally:
             summary,
             int(np.count_nonzero(weights)),
             weights.sum(),
-            (np.rint(weights) == weights).all(),
+            _featsel.are_repeats(weights),
         )
         if isinstance(target, Labels):
             return replace(
@@ -57,7 +58,7 @@ class Tally:
         )
         mean = high.count / np.maximum(low.count + high.count, TINY)
         if summary.has_gaps:
-            raw = summarize(data, (target.grouping[0], 1, weights * u**2)).total().count
+            raw = summarize(data, one_group(weights * u**2)).total().count
             squares = raw - high.count * mean
         else:
             squares = np.atleast_1d(np.sum(weights * (u - mean) ** 2))

@@ -47,7 +47,7 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
             data, binning = self._training_data(X, job), binning_of(self.bins)
             everything = one_group(read_weights(sample_weight, data.rows))
             classes = everything
-            if binning[0] == "mdl":
+            if binning.method == "mdl":
                 target = read_target(y, sample_weight, data.rows, data.owner, self.task)
                 classes = classes_of(target, data)
             with naming_columns(data):
@@ -74,8 +74,7 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
     @property
     def cuts_(self) -> list[Array]:
         check_is_fitted(self)
-        cuts, starts = self._cuts
-        return np.split(cuts, starts[1:-1].astype(np.intp))
+        return np.split(self._cuts["values"], self._cuts["starts"][1:-1].astype(np.intp))
 
     def _bins_of_zero(self, origins: Array) -> Array:
         zeros = matrix_parts(np.zeros((1, len(origins)), np.uint8))

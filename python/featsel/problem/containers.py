@@ -8,6 +8,7 @@ from sklearn.utils import check_array
 
 from featsel import _featsel
 from featsel.problem.frames import is_frame, take_frame_columns
+from featsel.runtime.records import Matrix
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
@@ -48,14 +49,18 @@ def for_core(array: Array) -> Array:
     return array.astype(dtype.newbyteorder("="))
 
 
-def matrix_parts(X: Table) -> "_featsel.Matrix":
+def matrix_parts(X: Table) -> Matrix:
     """An array that passed `for_core`, or a CSR or CSC matrix, as the core takes it."""
     if isinstance(X, np.ndarray):
-        by_rows, values, pattern = X.flags.c_contiguous, X.ravel("K"), None
-    else:
-        by_rows, values = X.format == "csr", for_core(X.data)
-        pattern = (for_core(X.indices), for_core(X.indptr))
-    return X.shape, by_rows, values.view(np.uint8) if values.dtype == bool else values, pattern
+        return Matrix(X.shape[0], X.shape[1], X.flags.c_contiguous, _bools_as_bytes(X.ravel("K")))
+    values, indices, starts = map(for_core, (X.data, X.indices, X.indptr))
+    return Matrix(
+        X.shape[0], X.shape[1], X.format == "csr", _bools_as_bytes(values), indices, starts
+    )
+
+
+def _bools_as_bytes(values: Array) -> Array:
+    return values.view(np.uint8) if values.dtype == bool else values
 
 
 def canonical(X: Table, job: Job) -> Table:
@@ -102,7 +107,8 @@ def take_columns(X: Table, columns: Array, job: Job) -> Table:
 
 def take_csr_columns(X: Table, columns: Array, job: Job) -> Table:
     """Distinct `columns`, of a matrix with sound indices. Each row's entries keep their order."""
-    found, counts = _featsel.find_columns(job, matrix_parts(X), columns.astype(np.uintp))
+    entries = _featsel.find_columns(job, matrix_parts(X), columns.astype(np.uintp))
+    found, counts = entries["places"], entries["counts"]
     places = np.empty(X.shape[1], X.indices.dtype)
     places[columns] = np.arange(len(columns))
     starts = np.concatenate([[0], counts.cumsum()]).astype(X.indptr.dtype)

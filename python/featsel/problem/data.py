@@ -22,6 +22,7 @@ from featsel.problem.containers import (
 from featsel.problem.frames import frame_names, frame_values
 from featsel.problem.levels import as_floats, nominal_codes
 from featsel.runtime.memory import require_memory
+from featsel.runtime.records import Kinds, Matrix
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
@@ -67,8 +68,12 @@ class Data:
         return self.values.data if self.is_sparse else self.values.ravel("K")
 
     @property
-    def matrix(self) -> "_featsel.Matrix":
+    def matrix(self) -> Matrix:
         return matrix_parts(self.values)
+
+    @property
+    def kinds(self) -> Kinds:
+        return Kinds(self.nominal, self.identifiers.tolist())
 
     def by_rows(self) -> "Data":
         return replace(self, values=self.values.tocsr()) if self.is_sparse else self
@@ -105,14 +110,14 @@ class Data:
             self.refuse_values(allow_nan=allow_nan)
         return extent
 
-    def bounds(self) -> tuple[float, float, bool]:
+    def bounds(self) -> "_featsel.Bounds":
         """The least and the greatest stored value, and whether any is NaN."""
         return _featsel.bounds(self.job, self.matrix)
 
     def require_finite(self) -> None:
         if self.values.dtype.kind == "f":
-            least, greatest, has_gaps = self.bounds()
-            if has_gaps or least == -np.inf or greatest == np.inf:
+            bounds = self.bounds()
+            if bounds["has_gaps"] or bounds["least"] == -np.inf or bounds["greatest"] == np.inf:
                 self.refuse_values(allow_nan=False)
 
     def filled(self, fillers: Array) -> tuple[Table, tuple[Array, Array]]:
@@ -143,15 +148,13 @@ class Data:
         if not among_stored.any():
             return None
         position = int(among_stored.argmax())
-        _, by_rows, _, pattern = self.matrix
-        if pattern is None:
-            lane, index = divmod(position, self.columns if by_rows else self.rows)
+        matrix = self.matrix
+        if matrix.indices is None or matrix.starts is None:
+            lane, index = divmod(position, self.columns if matrix.by_rows else self.rows)
         else:
-            lane, index = (
-                pattern[1].searchsorted(position, "right").item() - 1,
-                pattern[0][position],
-            )
-        row, column = (lane, index) if by_rows else (index, lane)
+            lane = int(matrix.starts.searchsorted(position, "right")) - 1
+            index = matrix.indices[position]
+        row, column = (lane, index) if matrix.by_rows else (index, lane)
         return f"{column_label(column, self.names)}, row {row}"
 
     @cached_property

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import column_or_1d
 
-from featsel import _featsel
 from featsel.problem.levels import as_floats, is_missing, number_levels
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import one_of
+from featsel.runtime.records import Grouping, Machines
 from featsel.runtime.types import Array
 
 MOST_CLASSES = 100_000
@@ -31,13 +31,17 @@ class Labels:
     sizes: Array
 
     @property
-    def grouping(self) -> "_featsel.Grouping":
-        return self.class_of, len(self.classes), self.weights
+    def grouping(self) -> Grouping:
+        return Grouping(self.class_of, len(self.classes), self.weights)
 
     @property
     def contrasts(self) -> list[int]:
         """The classes to set against the rest. Two classes make one contrast."""
         return _contrasts(len(self.classes))
+
+    @property
+    def machines(self) -> Machines:
+        return Machines(self.class_of, self.contrasts)
 
     @property
     def y(self) -> Array:
@@ -78,10 +82,10 @@ class Numbers:
         return self.values
 
     @property
-    def grouping(self) -> "_featsel.Grouping":
+    def grouping(self) -> Grouping:
         """Two soft classes, low and high, to which a row belongs as far as it lies their way."""
         u = self.in_unit_range()
-        return np.zeros(len(u), np.uint32), 1, (self.weights * [1 - u, u]).ravel()
+        return Grouping(np.zeros(len(u), np.uint32), 1, (self.weights * [1 - u, u]).ravel())
 
     def in_unit_range(self) -> Array:
         weighted = self.values[self.weights > 0]
@@ -105,8 +109,8 @@ def _signs(class_of: Array, contrasts: list[int]) -> Array:
     return np.where(class_of[:, None] == contrasts, 1.0, -1.0)
 
 
-def one_group(weights: Array) -> "_featsel.Grouping":
-    return np.zeros(len(weights), np.uint32), 1, weights
+def one_group(weights: Array) -> Grouping:
+    return Grouping(np.zeros(len(weights), np.uint32), 1, weights)
 
 
 def one_row(weights: Array) -> float:

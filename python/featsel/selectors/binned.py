@@ -9,6 +9,7 @@ from featsel.base.selector import Weighted
 from featsel.numerics.binning import binning_of, classes_of, naming_columns
 from featsel.problem.data import Data
 from featsel.problem.target import Numbers
+from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 
@@ -22,18 +23,15 @@ class Binned(Weighted):
 
     def _table(self, data: Data, target: Any) -> _featsel.BinnedTable:
         classes = classes_of(target, data), isinstance(target, Numbers)
-        kinds = data.nominal, data.identifiers.tolist()
         with naming_columns(data):
             return _featsel.BinnedTable(
-                data.job, data.matrix, *classes, binning_of(self.bins), kinds
+                data.job, data.matrix, *classes, binning_of(self.bins), data.kinds
             )
 
 
 class BinnedSearch(Binned, Search):
     @abstractmethod
-    def _search(
-        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
-    ) -> "_featsel.Picks": ...
+    def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks": ...
 
     def _relevance(self, table: _featsel.BinnedTable) -> Array:
         return table.relevance()
@@ -41,5 +39,5 @@ class BinnedSearch(Binned, Search):
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         table = self._table(data, target)
         constant = table.constant()
-        self._record(data, *self._search(table, data.job, *self._plan(data)), constant)
+        self._record(data, self._search(table, data.job, self._plan(data)), constant)
         return self._relevance(table), constant

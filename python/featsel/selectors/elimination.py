@@ -33,6 +33,7 @@ from featsel.runtime.parameters import (
     parameter,
     whole,
 )
+from featsel.runtime.records import Kernel, Schedule, Space, Stopping
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.schedule import copies_of, schedule, step_parameter
@@ -47,14 +48,14 @@ class Elimination(Kernelized, Search):
     _ranks_all = True
 
     def _rank(
-        self, data: Data, constant: Array, eliminate: Callable[[Any], "_featsel.Ranking"]
+        self, data: Data, constant: Array, eliminate: Callable[[Schedule], "_featsel.ScoredPicks"]
     ) -> tuple[Array, Array]:
         keep = self._plan(data)[0]
-        columns, keep, sizes = schedule(self.step, constant | copies_of(keep, data), keep)
-        order, gains, first = eliminate((columns, keep, sizes))
-        self._record(data, order, gains, constant)
-        self.sizes_, scores = np.array(sizes), np.zeros(data.columns)
-        scores[columns] = first
+        rounds = schedule(self.step, constant | copies_of(keep, data), keep)
+        found = eliminate(rounds)
+        self._record(data, found["picks"], constant)
+        self.sizes_, scores = np.array(rounds.sizes), np.zeros(data.columns)
+        scores[rounds.columns] = found["scores"]
         return scores, constant
 
     def _rank_by_kernel(
@@ -78,15 +79,13 @@ class Elimination(Kernelized, Search):
         return self._rank(data, constant, lambda plan: _featsel.eliminate(data.job, weigh, plan))
 
 
-def _saliency(
-    job: Job, Z: Scaled, products: Array, kernel: "_featsel.Kernel", duals: Array
-) -> Array:
+def _saliency(job: Job, Z: Scaled, products: Array, kernel: Kernel, duals: Array) -> Array:
     if kernel == LINEAR:
         return (Z.transposed_times(duals.T) ** 2).sum(axis=1) / 2
     support = np.flatnonzero(duals.any(axis=0))
     duals, products = duals[:, support], products[np.ix_(support, support)]
     pairs = products.ravel(), (duals.T @ duals).ravel()
-    return _featsel.saliency(job, matrix_parts(Z.values[support]), Z.means, kernel, pairs)
+    return _featsel.saliency(job, matrix_parts(Z.values[support]), Z.means, kernel, *pairs)
 
 
 @estimator("featsel")
@@ -142,10 +141,8 @@ class SVMRFE(Weighted, Elimination):
         if self.kernel == "linear":
             return self._rank_linearly(data, target, spread, scale, extent.nonzeros.sum())
         require_kernel_memory(data.rows, data.owner)
-        duals, ridge = (
-            Duals(data.job, target.signs(), self.tol or 1e-7),
-            np.diag(self._ridges(target)),
-        )
+        duals = Duals(data.job, target.signs(), self.tol or 1e-7)
+        ridge = np.diag(self._ridges(target))
         Z = Scaled.of(data, spread.mean, scale)
         ranked = self._rank_by_kernel(
             data, Z, spread.constant, lambda kernel: duals.solve(kernel + ridge), target.weights
@@ -166,19 +163,21 @@ class SVMRFE(Weighted, Elimination):
             3 * machines * (data.rows + data.columns), shape, "use a filter such as FTest"
         )
 
-        def eliminate(plan: Any) -> "_featsel.Ranking":
-            work = min(data.rows**2, nonzeros) * len(plan[2])
-            ranking, converged = _featsel.eliminate_by_linear_svm(
+        def eliminate(rounds: Schedule) -> "_featsel.ScoredPicks":
+            work = min(data.rows**2, nonzeros) * len(rounds.sizes)
+            found = _featsel.eliminate_by_linear_svm(
                 data.job,
                 data.matrix,
-                ((spread.shift, scale), (spread.mean - spread.shift) * scale),
-                (target.class_of, target.contrasts, self._ridges(target)),
-                (self.tol or (1e-6 if work <= 3e6 else 1e-2), self.max_sweeps),
-                plan,
+                Space(spread.shift, scale),
+                means=(spread.mean - spread.shift) * scale,
+                machines=target.machines,
+                ridges=self._ridges(target),
+                stopping=Stopping(self.tol or (1e-6 if work <= 3e6 else 1e-2), self.max_sweeps),
+                schedule=rounds,
             )
-            if not converged:
+            if not found["converged"]:
                 warn_unconverged(data.owner, "lower C, leave scale=True, or raise max_sweeps")
-            return ranking
+            return found["ranking"]
 
         return self._rank(data, spread.constant, eliminate)
 

@@ -1,6 +1,7 @@
 """Selection by the Bayesian evidence of a least-squares SVM."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import estimator, one_of, optional, parameter, real
+from featsel.runtime.records import Schedule
+from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.schedule import copies_of, schedule, step_parameter
 
@@ -69,80 +72,98 @@ class EvidenceSearch(Kernelized, Search):
         require_kernel_memory(data.rows, data.owner)
         (Z, spread, _), signs = standardized(data, self.scale), target.signs()
         nothing = Spectrum(np.zeros((data.rows, data.rows)), signs)
-        search = self._forward if self.direction == "forward" else self._backward
-        picks, gains = search(data, Z, signs, spread.constant)
-        self._record(data, picks, gains, spread.constant)
+        judge, plan, constant = (
+            Evidence(self._spectrum_of, self.kernel == "linear", signs),
+            self._plan(data),
+            spread.constant,
+        )
+        cost = np.log(data.columns) if self.column_cost is None else self.column_cost
+        if self.direction == "forward":
+            picks = _featsel.search(data.job, Forward(judge, Z, ~constant, cost), plan)
+        else:
+            rounds = schedule(self.step, constant | copies_of(plan.keep, data), plan.keep)
+            picks = _backward(data.job, judge, Z, rounds, cost)
+        if constant.all() and not plan.keep:
+            picks = _first(picks, 0)
+        self._record(data, picks, constant)
         varied, scores = np.flatnonzero(~spread.constant), np.zeros(data.columns)
         scores[varied] = _updated(nothing, Z.take(varied), 1) - nothing.evidence()
         return scores.clip(0), spread.constant
-
-    def _cost(self, data: Data) -> float:
-        return np.log(data.columns) if self.column_cost is None else self.column_cost
 
     def _spectrum_of(self, products: Array, signs: Array) -> Spectrum:
         kernels = self._kernels(products, (0.25, 1, 4))
         spectra = (Spectrum(kernel_values(kernel, products), signs) for kernel in kernels)
         return max(spectra, key=Spectrum.evidence)
 
-    def _changed(
-        self, products: Array, spectrum: Spectrum, signs: Array, candidates: Scaled, sign: int
-    ) -> Array:
+
+class Evidence(NamedTuple):
+    """Weighs sets of columns, each given by the products of its rows."""
+
+    spectrum_of: Callable[[Array, Array], Spectrum]
+    is_linear: bool
+    signs: Array
+
+    def spectrum(self, products: Array) -> Spectrum:
+        return self.spectrum_of(products, self.signs)
+
+    def changed(self, products: Array, spectrum: Spectrum, candidates: Scaled, sign: int) -> Array:
         """The evidence with each candidate added (1) or removed (-1)."""
-        if self.kernel == "linear":
+        if self.is_linear:
             return _updated(spectrum, candidates, sign)
-        columns = (
-            column for block in candidates.blocks() for column in candidates.take(block).dense().T
-        )
-        changed = (products + sign * np.outer(x, x) for x in columns)
-        return np.array([self._spectrum_of(own, signs).evidence() for own in changed])
+        blocks = (candidates.take(block).dense() for block in candidates.blocks())
+        changed = (products + sign * np.outer(x, x) for block in blocks for x in block.T)
+        return np.array([self.spectrum(own).evidence() for own in changed])
 
-    def _forward(
-        self, data: Data, Z: Scaled, signs: Array, constant: Array
-    ) -> tuple[list[int], list[float]]:
-        keep, size = self._plan(data)
-        products, is_open = np.zeros((data.rows, data.rows)), ~constant
-        spectrum = self._spectrum_of(products, signs)
-        picks, evidences = list[int](), [spectrum.evidence()]
-        while len(picks) < len(keep) or (len(picks) < size and is_open.any()):
-            if len(picks) < len(keep):
-                pick = keep[len(picks)]
-            else:
-                left = np.flatnonzero(is_open)
-                pick = left[
-                    best_of(self._changed(products, spectrum, signs, Z.take(left), 1), 1)[0]
-                ]
-            products = products + Z.take([pick]).row_products()
-            spectrum = self._spectrum_of(products, signs)
-            evidence = spectrum.evidence()
-            if (
-                len(picks) >= max(len(keep), 1)
-                and evidence <= evidences[-1] + self._cost(data) + 1e-6
-            ):
-                break
-            picks.append(pick)
-            evidences.append(evidence)
-            is_open[pick] = False
-            data.job.report("selecting", len(picks))
-        return picks, np.diff(evidences).tolist()
 
-    def _backward(
-        self, data: Data, Z: Scaled, signs: Array, constant: Array
-    ) -> tuple[list[int], list[float]]:
-        path = {}
+class Forward:
+    """Proposes the column that raises the evidence most, if that is more than its `cost`."""
 
-        def weigh(columns: Array) -> Array:
-            part = Z.take(columns)
-            products = part.row_products()
-            spectrum = self._spectrum_of(products, signs)
-            path[len(columns)] = spectrum.evidence()
-            return path[len(columns)] - self._changed(products, spectrum, signs, part, -1)
+    def __init__(self, judge: Evidence, Z: Scaled, is_open: Array, cost: float) -> None:
+        self.judge, self.Z, self.is_open, self.cost = judge, Z, is_open, cost
+        self.products, self.is_empty = np.zeros((Z.shape[0],) * 2), True
+        self.spectrum = judge.spectrum(self.products)
+        # The last proposal's products and spectrum, which `accept` would compute again.
+        self.trials: dict[int, tuple[Array, Spectrum]] = {}
 
-        keep = self._plan(data)[0]
-        plan = schedule(self.step, constant | copies_of(keep, data), keep)
-        order, gains, _ = _featsel.eliminate(data.job, weigh, plan)
-        best = max(sorted(path), key=lambda size: path[size] - size * self._cost(data))
-        best *= bool(keep) or not constant.all()
-        return order[:best].tolist(), gains[:best].tolist()
+    def propose(self) -> int | None:
+        if not len(left := np.flatnonzero(self.is_open)):
+            return None
+        evidences = self.judge.changed(self.products, self.spectrum, self.Z.take(left), 1)
+        column = int(left[best_of(evidences, 1)[0]])
+        self.trials = {column: self._with(column)}
+        rise = self.trials[column][1].evidence() - self.spectrum.evidence()
+        return column if self.is_empty or rise > self.cost + 1e-6 else None
+
+    def accept(self, column: int) -> float:
+        before = self.spectrum.evidence()
+        self.products, self.spectrum = self.trials.get(column) or self._with(column)
+        self.is_open[column] = self.is_empty = False
+        return self.spectrum.evidence() - before
+
+    def _with(self, column: int) -> tuple[Array, Spectrum]:
+        products = self.products + self.Z.take([column]).row_products()
+        return products, self.judge.spectrum(products)
+
+
+def _backward(
+    job: Job, judge: Evidence, Z: Scaled, rounds: Schedule, cost: float
+) -> "_featsel.Picks":
+    """The best set on the way down to one column."""
+    path = {}
+
+    def weigh(columns: Array) -> Array:
+        part = Z.take(columns)
+        products = part.row_products()
+        spectrum = judge.spectrum(products)
+        path[len(columns)] = spectrum.evidence()
+        return path[len(columns)] - judge.changed(products, spectrum, part, -1)
+
+    picks = _featsel.eliminate(job, weigh, rounds)["picks"]
+    return _first(picks, max(sorted(path), key=lambda size: path[size] - size * cost))
+
+
+def _first(picks: "_featsel.Picks", count: int) -> "_featsel.Picks":
+    return {"order": picks["order"][:count], "gains": picks["gains"][:count]}
 
 
 def _updated(spectrum: Spectrum, candidates: Scaled, sign: int) -> Array:

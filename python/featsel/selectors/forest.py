@@ -21,6 +21,7 @@ from featsel.runtime.parameters import (
     real,
     whole,
 )
+from featsel.runtime.records import Forest
 from featsel.runtime.types import Array
 
 
@@ -85,20 +86,12 @@ class ForestImportance(Ranker):
         permutes = self.importance == "permutation"
         depth = int(min(self.max_depth or data.rows, data.rows))
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        trees = int(min(self.n_estimators, 2**32))
+        forest = Forest(trees, depth, bool(self.class_weight), permutes, seed)
         with naming_columns(data):
+            classes = classes_of(target, data)
             scores = _featsel.forest_importances(
-                data.job,
-                data.matrix,
-                (classes_of(target, data), numbers),
-                (data.nominal, data.identifiers.tolist()),
-                self._tries,
-                (
-                    int(min(self.n_estimators, 2**32)),
-                    depth,
-                    bool(self.class_weight),
-                    permutes,
-                    seed,
-                ),
+                data.job, data.matrix, data.kinds, classes, numbers, self._tries, forest
             )
         constant = np.isnan(scores)
         scores[constant], constant[data.identifiers] = 0, False

@@ -11,6 +11,7 @@ from featsel.numerics.scaled import spread_of
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.records import Candidates
 from featsel.runtime.types import Array
 
 
@@ -39,17 +40,22 @@ class GramSchmidt(Weighted, Search):
     _fills_up = False
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        data = data.take_rows(target.weights > 0)
-        weights, outputs = outputs_of(target, self.center)
-        spread = spread_of(data, weights)
-        norms = spread.squares if self.center else spread.squares + weights.sum() * spread.mean**2
-        columns = spread.shift * self.center, norms * ~spread.constant
-        rows = weights, outputs.ravel()
-        picks, gains, alone = _featsel.gram_schmidt(
-            data.job, data.matrix, columns, rows, bool(self.center), self._plan(data)
+        data, center = data.take_rows(target.weights > 0), bool(self.center)
+        weights, outputs = outputs_of(target, center)
+        candidates, constant = candidates_of(data, weights, center)
+        found = _featsel.gram_schmidt(
+            data.job, candidates, outputs.ravel(), self._plan(data), center
         )
-        self._record(data, picks, gains, spread.constant)
-        return alone.clip(0), spread.constant
+        self._record(data, found["picks"], constant)
+        return found["scores"].clip(0), constant
+
+
+def candidates_of(data: Data, weights: Array, center: bool) -> tuple[Candidates, Array]:
+    """The columns as the core takes them, and the mask of the constant ones."""
+    spread = spread_of(data, weights)
+    norms = spread.squares if center else spread.squares + weights.sum() * spread.mean**2
+    shift = spread.shift if center else np.zeros(data.columns)
+    return Candidates(data.matrix, shift, norms * ~spread.constant, weights), spread.constant
 
 
 def outputs_of(target: Any, center: bool) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ from featsel.base.ranker import Ranker
 from featsel.numerics.binning import bins_parameter
 from featsel.problem.data import Data
 from featsel.runtime.parameters import estimator, parameter, real
+from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.binned import Binned, BinnedSearch
@@ -57,10 +58,8 @@ class Greedy(BinnedSearch):
 
     _criterion: ClassVar[str]
 
-    def _search(
-        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
-    ) -> "_featsel.Picks":
-        return table.greedy(job, keep, size, self._criterion, getattr(self, "beta", 0.0))
+    def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
+        return table.greedy(job, plan, self._criterion, getattr(self, "beta", 0.0))
 
 
 @estimator("featsel")

@@ -19,6 +19,7 @@ from featsel.problem.target import Labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import POSITIVE, Rule, estimator, one_of, parameter, real, whole
+from featsel.runtime.records import Stopping
 from featsel.runtime.types import Array
 
 
@@ -138,7 +139,7 @@ class SquaredLoss:
         slopes = Z.transposed_times(residuals) - np.outer(sums / total, residuals.sum(axis=0))
         goal = weights.T.copy()
         _featsel.group_lasso(
-            job, gram.ravel(), goal.ravel(), slopes.T.flatten(), penalty, (tolerance, 1000)
+            job, gram.ravel(), goal.ravel(), slopes.T.flatten(), penalty, Stopping(tolerance, 1000)
         )
         change = goal.T - weights
         moves = Z.times(change) + (residuals.sum(axis=0) - sums @ change) / total

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from featsel import _featsel
 from featsel.numerics.scaled import Scaled, spread_of
 from featsel.problem.data import Data
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import FRACTION, one_of, parameter, whole
+from featsel.runtime.records import Schedule
 from featsel.runtime.types import Array
 
 
@@ -21,17 +21,19 @@ def step_parameter(default: float) -> Any:
     )
 
 
-def schedule(step: Any, left_out: Array, keep: list[int], least: int = 1) -> "_featsel.Schedule":
+def schedule(step: Any, left_out: Array, keep: list[int], least: int = 1) -> Schedule:
     """The columns in the mask `left_out` take no part, unless they are kept."""
     taking_part = ~left_out
-    taking_part[keep or [0] * bool(left_out.all())] = True
+    taking_part[keep] = True
+    if not taking_part.any():
+        taking_part[0] = True  # A round needs a column.
     sizes, least = [int(taking_part.sum())], max(least, len(keep))
     while (size := sizes[-1]) > least:
         if step == "halving":
             sizes.append(max(least, 1 << ((size - 1).bit_length() - 1)))
         else:
             sizes.append(max(least, size - max(1, int(step if step >= 1 else step * size + 1e-9))))
-    return np.flatnonzero(taking_part).astype(np.uintp), keep, sizes
+    return Schedule(np.flatnonzero(taking_part).astype(np.uintp), keep, sizes)
 
 
 def copies_of(keep: list[int], data: Data) -> Array:

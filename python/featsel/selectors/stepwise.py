@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from featsel import _featsel
 from featsel.base.search import Search
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.numerics.ties import best_of
@@ -10,10 +11,13 @@ from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import estimator, optional, parameter, real
+from featsel.runtime.records import Plan
 from featsel.runtime.types import Array
 
 # Keeps the weights finite under separation, and moves a statistic by less than rounding shows.
 RIDGE = 1e-8
+# The size of a search that ends by itself.
+ENDLESS = int(np.iinfo(np.uintp).max)
 
 
 class Logistic:
@@ -65,6 +69,55 @@ class Logistic:
         return Logistic(np.c_[self.design, column], self.signs, np.r_[self.weights, 0])
 
 
+class Steps:
+    """The state of the search: one model for each class that is set against the rest."""
+
+    def __init__(
+        self, Z: Scaled, signs: Array, plan: Plan, p_enter: float, p_remove: float
+    ) -> None:
+        self.Z, self.plan = Z, plan
+        self.to_enter, self.to_stay = special.chdtri(1, [p_enter, p_remove])
+        self.models = [Logistic(np.ones((len(own), 1)), own) for own in signs.T]
+        self.tests = np.max([model.score_tests(Z) for model in self.models], axis=0)
+        # The members in order of entry, each with its statistic at that time.
+        self.gains: dict[int, float] = {}
+        self.seen: set[frozenset[int]] = set()
+
+    def propose(self) -> int | None:
+        if len(self.gains) >= self.plan.size or frozenset(self.gains) in self.seen:
+            return None
+        column = int(best_of(self.tests, 1)[0])
+        return column if self.tests[column] > self.to_enter else None
+
+    def accept(self, column: int) -> float:
+        self.seen.add(frozenset(self.gains))
+        gain = self.gains[column] = self.tests[column]
+        values = self.Z.take([column]).dense()
+        self.models = [model.including(values) for model in self.models]
+        while len(self.gains) > len(self.plan.keep) and self._remove_weakest():
+            pass
+        tests = [model.score_tests(self.Z) for model in self.models if not model.separates]
+        self.tests = np.max([np.zeros_like(self.tests), *tests], axis=0)
+        self.tests[list(self.gains)] = 0
+        return gain
+
+    def _remove_weakest(self) -> bool:
+        """Returns whether a member left."""
+        kept = len(self.plan.keep)
+        walds = np.max([model.wald_tests() for model in self.models], axis=0)[1 + kept :]
+        if walds.min() >= self.to_stay:
+            return False
+        # Near separation Wald's statistic collapses, and would eject the best column.
+        place = kept + int(walds.argmin())
+        smaller = [model.without(1 + place) for model in self.models]
+        losses = (a.deviance - b.deviance for a, b in zip(smaller, self.models, strict=True))
+        if max(losses) >= self.to_stay:
+            return False
+        self.models = smaller
+        del self.gains[list(self.gains)[place]]
+        return True
+
+
 @estimator("featsel")
 class StepwiseLogistic(Search):
     """Stepwise logistic regression (Hosmer & Lemeshow, 2000).
@@ -104,39 +157,14 @@ class StepwiseLogistic(Search):
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         if (self.p_enter or 0) > self.p_remove:
             raise ValueError("p_enter is above p_remove, so a column would leave as it enters")
-        (Z, spread, _), (keep, size) = standardized(data), self._plan(data)
+        (Z, spread, _), plan = standardized(data), self._plan(data)
         signs = target.signs(target.contrasts_of_pairs(data.owner))
-        models = [Logistic(np.ones((data.rows, 1)), own) for own in signs.T]
-        tests = scores = np.max([model.score_tests(Z) for model in models], axis=0)
-        gains: dict[int, float] = {}
-        tried = max(int(np.count_nonzero(~spread.constant)) * len(models), 1)
+        tried = max(int(np.count_nonzero(~spread.constant)) * signs.shape[1], 1)
         p_enter = self.p_remove / tried if self.p_enter is None else self.p_enter
-        seen, (to_enter, to_stay) = set(), special.chdtri(1, [p_enter, self.p_remove])
-        while len(gains) < size:
-            is_kept = len(gains) < len(keep)
-            pick = keep[len(gains)] if is_kept else int(best_of(tests, 1)[0])
-            if not is_kept and (tests[pick] <= to_enter or frozenset(gains) in seen):
-                break
-            seen.add(frozenset(gains))
-            gains[pick], column = tests[pick], Z.take([pick]).dense()
-            models = [model.including(column) for model in models]
-            while len(gains) > len(keep):
-                walds = np.max([model.wald_tests() for model in models], axis=0)[1 + len(keep) :]
-                place = len(keep) + int(walds.argmin())
-                if walds.min() >= to_stay:
-                    break
-                # Near separation Wald's statistic collapses, and would eject the best column.
-                smaller = [model.without(1 + place) for model in models]
-                if (
-                    max(a.deviance - b.deviance for a, b in zip(smaller, models, strict=True))
-                    >= to_stay
-                ):
-                    break
-                models = smaller
-                del gains[list(gains)[place]]
-            open_models = [model for model in models if not model.separates]
-            tests = np.max([0 * scores, *(model.score_tests(Z) for model in open_models)], axis=0)
-            tests[list(gains)] = 0
-            data.job.report("selecting", len(gains))
-        self._record(data, list(gains), list(gains.values()), spread.constant)
+        steps = Steps(Z, signs, plan, p_enter, self.p_remove)
+        scores = steps.tests
+        # Columns leave and may come back, so `steps` counts the members, and not the driver.
+        _featsel.search(data.job, steps, Plan(plan.keep, ENDLESS))
+        order, gains = np.array(list(steps.gains), np.intp), np.array(list(steps.gains.values()))
+        self._record(data, {"order": order, "gains": gains}, spread.constant)
         return scores, spread.constant

@@ -5,6 +5,7 @@ from typing import Any
 from featsel import _featsel
 from featsel.numerics.binning import bins_parameter
 from featsel.runtime.parameters import FLAG, estimator, parameter, real
+from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.binned import BinnedSearch
@@ -41,10 +42,8 @@ class FCBF(Subset):
         real(0, 1), "Columns need a symmetric uncertainty with the class above this.", default=0.0
     )
 
-    def _search(
-        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
-    ) -> "_featsel.Picks":
-        return table.fcbf(job, keep, self.threshold)
+    def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
+        return table.fcbf(job, plan.keep, self.threshold)
 
 
 @estimator("featsel")
@@ -69,10 +68,8 @@ class CFS(Subset):
         default=True,
     )
 
-    def _search(
-        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
-    ) -> "_featsel.Picks":
-        return table.cfs(job, keep, bool(self.locally_predictive))
+    def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
+        return table.cfs(job, plan.keep, bool(self.locally_predictive))
 
 
 @estimator("featsel")
@@ -90,10 +87,8 @@ class Consistency(Subset):
     array([0, 2])
     """
 
-    def _search(
-        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
-    ) -> "_featsel.Picks":
-        return table.consistency(job, keep)
+    def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
+        return table.consistency(job, plan.keep)
 
 
 @estimator("featsel")
@@ -115,7 +110,5 @@ class INTERACT(Subset):
         real(0, 1), "The loss of consistency that still lets a column go.", default=1e-4
     )
 
-    def _search(
-        self, table: _featsel.BinnedTable, job: Job, keep: list[int], size: int
-    ) -> "_featsel.Picks":
-        return table.interact(job, keep, self.delta)
+    def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
+        return table.interact(job, plan.keep, self.delta)

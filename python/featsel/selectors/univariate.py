@@ -191,7 +191,7 @@ class TP(Mergeable):
 
     def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
         tally = super()._count(data, target)
-        counts = _featsel.count_between(data.job, data.matrix, target.grouping, (0, np.inf))
+        counts = _featsel.count_between(data.job, data.matrix, target.grouping, 0, np.inf)
         return replace(tally, positives=counts.reshape(-1, data.columns))
 
     def _scores(self, tally: Tally) -> Array:

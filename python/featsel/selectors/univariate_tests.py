@@ -248,7 +248,7 @@ class Chi2(UnivariateTest):
 
     def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
         tally = super()._count(data, target, backgrounds)
-        if data.values.dtype.kind in "if" and data.bounds()[0] < 0:
+        if data.values.dtype.kind in "if" and data.bounds()["least"] < 0:
             place = data.first_place(data.stored < 0)
             raise ValueError(
                 f"Negative values in data passed to Chi2, first in {place}. It tests counts; "

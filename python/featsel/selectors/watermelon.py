@@ -16,6 +16,7 @@ from featsel.runtime.parameters import (
     real,
     whole,
 )
+from featsel.runtime.records import Estimate, Rules
 from featsel.runtime.types import Array
 
 
@@ -94,19 +95,18 @@ class Watermelon(Search):
                 read_labels(target.class_of[paired], data.rows, data.owner),
             )
         sizes = int(self.grid_size), int(min(self.min_edges, data.rows))
-        picks, gains, errors, means = _featsel.watermelon(
-            data.job,
-            data.matrix,
-            target.grouping,
-            (bool(self.discrete), against_rest, self.min_bandwidth, *sizes),
-            (
-                1 if self.variant == "B" else self.correlation_threshold,
-                self.nmi_threshold if self.variant == "full" else 1,
-                self.rule == "balance" and self.variant != "B",
-            ),
-            self._plan(data),
+        estimate = Estimate(bool(self.discrete), against_rest, self.min_bandwidth, *sizes)
+        rules = Rules(
+            correlation_threshold=1 if self.variant == "B" else self.correlation_threshold,
+            information_threshold=self.nmi_threshold if self.variant == "full" else 1,
+            balances=self.rule == "balance" and self.variant != "B",
+        )
+        found = _featsel.watermelon(
+            data.job, data.matrix, target.grouping, estimate, rules, self._plan(data)
         )
         constant, classes = extent.least == extent.greatest, len(target.classes)
-        self._record(data, picks, gains, constant)
-        self.errors_ = errors.reshape(-1, classes if against_rest else math.comb(classes, 2))
-        return 1 - means, constant
+        self._record(data, found["picks"], constant)
+        self.errors_ = found["errors"].reshape(
+            -1, classes if against_rest else math.comb(classes, 2)
+        )
+        return 1 - found["mean_errors"], constant

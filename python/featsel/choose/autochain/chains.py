@@ -32,7 +32,7 @@ class View(NamedTuple):
 
 
 # gamma and the ridge; None for naive Bayes.
-Kernel = tuple[float, float] | None
+Setting = tuple[float, float] | None
 
 
 def selectors_for(labels: Labels) -> list[str]:
@@ -57,8 +57,8 @@ def rank(selector: str, data: Data, class_of: Array) -> Array:
 
 
 def held_out(
-    data: Data, labels: Labels, plan: dict[View, list[Kernel]], rows: tuple[Array, Array, Array]
-) -> Iterator[tuple[View, Kernel, Array]]:
+    data: Data, labels: Labels, plan: dict[View, list[Setting]], rows: tuple[Array, Array, Array]
+) -> Iterator[tuple[View, Setting, Array]]:
     """The outputs of one selector's chains on one fold, rows x machines.
 
     `data` has its columns in order. `rows` are those that train naive Bayes, those that train a
@@ -84,7 +84,9 @@ def held_out(
                 yield view, kernel, _centred(outputs)
 
 
-def fit_member(view: View, kernel: Kernel, data: Data, labels: Labels, seed: int) -> dict[str, Any]:
+def fit_member(
+    view: View, kernel: Setting, data: Data, labels: Labels, seed: int
+) -> dict[str, Any]:
     """On a view's columns. The `seed` chooses its rows, if there are too many."""
     if kernel is None or view.scaling is None:
         return {"rows": np.empty(0, int), "linear": _naive_bayes(data, labels.class_of)}

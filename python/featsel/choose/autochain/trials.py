@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from featsel.choose.autochain.chains import SIZES, Kernel, View, held_out, rank, selectors_for
+from featsel.choose.autochain.chains import SIZES, Setting, View, held_out, rank, selectors_for
 from featsel.choose.gaussian import SCALINGS
 from featsel.metrics.predictions import area_under_roc
 from featsel.problem.data import Data
@@ -21,8 +21,8 @@ from featsel.problem.folds import dealt_folds, even_sample
 from featsel.problem.target import Labels, class_targets
 from featsel.runtime.types import Array
 
-FIRST_KERNELS: list[Kernel] = [(0.25, 0.1), (4.0, 0.1)]
-KERNELS: list[Kernel] = [(gamma, ridge) for gamma in (0.1, 0.5, 2, 8) for ridge in (0.01, 0.1, 1)]
+FIRST_KERNELS: list[Setting] = [(0.25, 0.1), (4.0, 0.1)]
+KERNELS: list[Setting] = [(gamma, ridge) for gamma in (0.1, 0.5, 2, 8) for ridge in (0.01, 0.1, 1)]
 # The most rows that train a kernel in each round, and that a fold holds out.
 FIRST_ROWS, SECOND_ROWS, TEST_ROWS = 250, 2000, 500
 # The held-out rows after which losers drop out, as counted among balanced classes.
@@ -31,7 +31,7 @@ ENOUGH_ROWS = 100
 
 class Trial(NamedTuple):
     view: View
-    kernel: Kernel
+    kernel: Setting
     loss: float
     # Held-out rows x machines, and their root mean square.
     outputs: Array
@@ -96,17 +96,17 @@ class Tournament:
     def _round(
         self,
         views: list[View],
-        kernels: list[Kernel],
+        kernels: list[Setting],
         rows: int,
         survivors: Callable[[list[Trial]], list[Trial]],
     ) -> list[Trial]:
         """The trials that lasted, best first."""
-        outputs: dict[tuple[View, Kernel], list[Array]] = {
+        outputs: dict[tuple[View, Setting], list[Array]] = {
             (view, kernel): [] for view in views for kernel in (kernels if view.scaling else [None])
         }
         seen, classes = 0, len(np.unique(self.truth))
         for fold, (train, test) in enumerate(self.splits):
-            plans: dict[str, dict[View, list[Kernel]]] = defaultdict(lambda: defaultdict(list))
+            plans: dict[str, dict[View, list[Setting]]] = defaultdict(lambda: defaultdict(list))
             for view, kernel in outputs:
                 plans[view.selector][view].append(kernel)
             basis = train[even_sample(self.labels.class_of[train], rows, fold)]
@@ -127,7 +127,7 @@ class Tournament:
                 }
         return self._judge(outputs)
 
-    def _judge(self, outputs: dict[tuple[View, Kernel], list[Array]]) -> list[Trial]:
+    def _judge(self, outputs: dict[tuple[View, Setting], list[Array]]) -> list[Trial]:
         stack = np.array([np.concatenate(parts) for parts in outputs.values()], np.float64)
         truth = self.truth[: stack.shape[1]]
         weights = class_targets(truth, 2)[1] / len(truth)

@@ -22,7 +22,8 @@ X_NAMES, Y_NAMES = ("x", "data", "fea", "features"), ("y", "target", "labels", "
 
 def read_libsvm(content: bytes, n_features: int | None) -> Dataset:
     """Indices count from 1, unless one is 0."""
-    y, (values, indices, starts) = _featsel.parse_libsvm(Job(), content)
+    parsed = _featsel.parse_libsvm(Job(), content)
+    indices = parsed["rows"]["indices"]
     if not len(indices):
         raise ValueError("holds no index:value pair")
     first = min(1, int(indices.min()))
@@ -30,8 +31,8 @@ def read_libsvm(content: bytes, n_features: int | None) -> Dataset:
     columns = int(indices.max()) + 1
     if columns > (n_features or columns):
         raise ValueError(f"has {columns} columns, which is more than n_features={n_features}")
-    X = as_csr(values, indices, starts, n_features or columns)
-    return Dataset(X, y, Numbered(range(first, first + X.shape[1])))
+    X = as_csr(parsed["rows"], n_features or columns)
+    return Dataset(X, parsed["labels"], Numbered(range(first, first + X.shape[1])))
 
 
 def read_challenge(path: Path) -> Dataset:

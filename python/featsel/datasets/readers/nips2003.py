@@ -125,18 +125,18 @@ def _read_param(file: Path) -> Param:
     return Param(data_type, features, splits)
 
 
-def _parse(file: Path, data_type: str, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
+def _parse(file: Path, data_type: str, shape: tuple[int, int]) -> "_featsel.Compressed":
     content = read_bytes(file)
     try:
-        return _featsel.parse_nips(Job(), content, data_type, shape)
+        return _featsel.parse_nips(Job(), content, data_type, *shape)
     except ValueError as error:
         raise ValueError(f"{file}, {error}") from None
 
 
 def _read_data(file: Path, param: Param, split: Split, verify: bool) -> Table:
     shape = split.rows, param.features
-    values, indices, starts = _parse(file, param.data_type, shape)
-    total = values.sum()
+    rows = _parse(file, param.data_type, shape)
+    total = rows["values"].sum()
     # The check-sum has two decimals.
     if (
         verify
@@ -148,17 +148,18 @@ def _read_data(file: Path, param: Param, split: Split, verify: bool) -> Table:
             f"{split.checksum:.2f}. verify=False loads it all the same"
         )
     if param.data_type == "non-sparse":
-        return values.reshape(shape)
-    return as_csr(values, indices, starts, param.features)
+        return rows["values"].reshape(shape)
+    return as_csr(rows, param.features)
 
 
-def as_csr(values: Array, indices: Array, starts: Array, columns: int) -> Table:
+def as_csr(rows: "_featsel.Compressed", columns: int) -> Table:
+    values, indices, starts = rows["values"], rows["indices"], rows["starts"]
     starts = starts.astype(np.int32) if len(values) < 2**31 else starts
     return sparse.csr_array((values, indices, starts), shape=(len(starts) - 1, columns))
 
 
 def _read_labels(file: Path, split: Split) -> Array:
-    labels = _parse(file, "labels", (split.rows, 1))[0].astype(np.int64)
+    labels = _parse(file, "labels", (split.rows, 1))["values"].astype(np.int64)
     found = int(np.sum(labels == 1)), int(np.sum(labels == -1))
     if found != split[:2]:
         raise ValueError(

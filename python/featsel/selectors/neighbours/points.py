@@ -14,6 +14,7 @@ from featsel import _featsel
 from featsel.problem.containers import find_gaps, join_columns, matrix_parts
 from featsel.problem.data import Data
 from featsel.problem.levels import number_levels
+from featsel.runtime.records import Neighbourhood, Space
 from featsel.runtime.types import Array, Table
 
 
@@ -29,10 +30,12 @@ class Points:
     # Of each column.
     constant: Array
 
-    def for_core(self, scored: Array) -> "_featsel.Points":
-        space = self.least, self.scale
+    def for_core(self, scored: Array) -> Neighbourhood:
+        space = Space(self.least, self.scale)
         offsets = 1.0 * np.bincount(self.gaps[0], self.gaps[2], self.coordinates.shape[0])
-        return matrix_parts(self.coordinates), space, offsets, scored.astype(np.uint32)
+        return Neighbourhood(
+            matrix_parts(self.coordinates), space, offsets, scored.astype(np.uint32)
+        )
 
     def without(self, columns: Array) -> "Points":
         """With distances that do not see the values of some columns."""
@@ -46,12 +49,10 @@ class Points:
 
     def scores(self, sums: "_featsel.Sums") -> Array:
         """Each column's differences, summed over a rule's weighted pairs."""
-        of_coordinates, of_rows, constant = sums
-        scores = np.bincount(self.origins, of_coordinates * self.scale, len(self.constant))
+        scores = np.bincount(self.origins, sums["columns"] * self.scale, len(self.constant))
         rows, columns, offsets = self.gaps
-        scores += np.bincount(columns, offsets * of_rows[rows], len(scores))
-        # Hits and misses cancel, which leaves rounding that must not decide a tie.
-        return (scores + constant).round(13) + 0.0
+        scores += np.bincount(columns, offsets * sums["rows"][rows], len(scores))
+        return scores + sums["constant"]
 
 
 def points_of(data: Data) -> Points:

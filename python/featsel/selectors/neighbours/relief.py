@@ -24,6 +24,7 @@ from featsel.runtime.parameters import (
     random_state_parameter,
     whole,
 )
+from featsel.runtime.records import Neighbourhood, Space
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.neighbours.points import Points, points_of
@@ -68,7 +69,7 @@ class Relief(Ranker):
         constant = spans == 0
         # Without scaling, one unit for all columns keeps the squares within range.
         scale = ~constant / np.maximum(spans if self.scale else spans.max(), 1e-300)
-        space = np.ascontiguousarray(extent.mean), scale
+        space = Space(np.ascontiguousarray(extent.mean), scale)
         count = int(min(self.n_neighbors, data.rows))
         sums = _featsel.relief_sums(data.job, data.matrix, space, target.grouping, contrasts, count)
         hits, misses = sums.reshape(-1, 2, data.columns).transpose(1, 0, 2)
@@ -102,7 +103,7 @@ class Manhattan(Ranker):
     _near_only: ClassVar[dict[str, Any]] = {}
 
     @abstractmethod
-    def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums": ...
+    def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums": ...
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         points, scored = points_of(data), np.arange(data.rows)
@@ -123,6 +124,7 @@ class Manhattan(Ranker):
                 chance = 1.5 * np.sqrt(usual / len(scored))
                 again = score(points.without(twins), target)[column] - chance
                 scores[column] = max(scores[column], again)
+        # Hits and misses cancel, which leaves rounding that must not decide a tie.
         return scores.round(13) + 0.0, points.constant
 
     def _is_biased_by(self, target: Any) -> bool:
@@ -172,7 +174,7 @@ class ReliefF(Manhattan):
         # The nearest of a rare class lie farther off, in every column.
         return isinstance(target, Labels) and target.sizes.max() > 3 * target.sizes.min()
 
-    def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums":
+    def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
         if isinstance(target, Labels):
             count = int(min(self.n_neighbors, target.sizes.max()))
             return _featsel.relieff(job, points, target.grouping, count)
@@ -192,7 +194,7 @@ class WithinRadius(Manhattan):
     _near_only: ClassVar = {"star": False}
     _radius_per_row: ClassVar[bool]
 
-    def _sums(self, job: Job, points: "_featsel.Points", target: Any) -> "_featsel.Sums":
+    def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
         y = target.class_of if isinstance(target, Labels) else target.in_unit_range()
         y = y / (1.0 if isinstance(target, Labels) else y.std(ddof=1))
         return _featsel.surf(job, points, y, self._radius_per_row, bool(self.star))
@@ -288,13 +290,12 @@ class TuRF(Search):
         scores, constant = scorer._learn(data, target)
         left_out = constant.copy()
         left_out[data.identifiers] = True
-        columns, keep, sizes = schedule(self.step, left_out, keep, self.n_last)
+        rounds = schedule(self.step, left_out, keep, self.n_last)
 
         def weigh(left: Array) -> Array:
-            is_first = len(left) == len(columns)
+            is_first = len(left) == len(rounds.columns)
             return scores[left] if is_first else scorer._learn(data.take_columns(left), target)[0]
 
-        order, gains, _ = _featsel.eliminate(data.job, weigh, (columns, keep, sizes))
-        self._record(data, order, gains, constant)
-        self.sizes_ = np.array(sizes)
+        self._record(data, _featsel.eliminate(data.job, weigh, rounds)["picks"], constant)
+        self.sizes_ = np.array(rounds.sizes)
         return scores, constant
