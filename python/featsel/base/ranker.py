@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from featsel.base.selector import DEFAULT_K, Selector
-from featsel.numerics.ties import TIE, best_of, order_by
+from featsel.numerics.ties import best_of, exceeds, order_by
 from featsel.runtime.parameters import estimator, optional, parameter, real
 from featsel.runtime.types import Array
 
@@ -51,8 +51,7 @@ class Ranker(Selector):
     def _reasons(self) -> dict[str, Array]:
         if self.min_score is None:
             return {}
-        bar = self.min_score + TIE * abs(self.min_score)
-        return {"score not above min_score": self.scores_ <= bar}
+        return {"score not above min_score": ~exceeds(self.scores_, self.min_score)}
 
     def _cut(self) -> Hashable:
         return super()._cut(), self.min_score
@@ -93,9 +92,9 @@ class Tested(Ranker):
     def _reasons(self) -> dict[str, Array]:
         reasons, (pvalue, fdr) = super()._reasons(), self._limits()
         if fdr is not None:
-            reasons["q-value above fdr"] = self.qvalues_ > fdr * (1 + TIE)
+            reasons["q-value above fdr"] = exceeds(self.qvalues_, fdr)
         if pvalue is not None:
-            reasons["p-value above pvalue"] = self.pvalues_ > pvalue * (1 + TIE)
+            reasons["p-value above pvalue"] = exceeds(self.pvalues_, pvalue)
         return reasons
 
     def _limits(self) -> tuple[float | None, float | None]:

@@ -48,7 +48,7 @@ class Encoding:
         return self.apply(X, data)
 
     def apply(self, X: Table, data: Data) -> Data:
-        has_gaps = np.isnan(data.extent(allow_nan=True).mean).any()
+        has_gaps = data.extent(allow_nan=True).has_gaps.any()
         filled = data.filled(self.means)[0] if has_gaps else data.by_rows().values
         if self.nominal.any():
             pairs = zip(_nominal_values(X, data), self.levels, strict=True)

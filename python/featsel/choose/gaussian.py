@@ -15,6 +15,7 @@ from scipy import linalg
 from featsel import _featsel
 from featsel.models.expansion import expansion, kernel_space
 from featsel.numerics.kernels import LINEAR
+from featsel.numerics.ridge import kernel_ridge
 from featsel.numerics.scaled import spread_of
 from featsel.preprocessing.scaling import Normalize
 from featsel.problem.data import Data
@@ -39,8 +40,7 @@ def _space(basis: Data, scaling: str) -> tuple[Array, Array]:
         return spread.mean, spread.unit_variance(basis.rows)
     if scaling == "range":
         extent = basis.extent()
-        spans = extent.greatest - extent.least
-        return extent.mean, 1 / np.where(spans > 0, spans, np.inf)
+        return extent.mean, extent.to_unit_range
     return np.zeros(basis.columns), np.ones(basis.columns)
 
 
@@ -75,17 +75,11 @@ def squared_distances(
 
 def solve(kernel: Array, targets: Array, weights: Array, ridge: float) -> tuple[Array, Array]:
     """The duals, rows x outputs, and the intercepts. Single precision is ample under a ridge."""
-    matrix, sides = (
-        kernel.astype(np.float32),
-        np.ones((len(targets), 1 + targets.shape[1]), np.float32),
-    )
-    matrix.flat[:: len(matrix) + 1] += ridge * max(1 - float(matrix.mean()), 0.05) / weights
-    sides[:, 1:] = targets
-    _, solved, failed = linalg.lapack.sposv(matrix.T, sides, lower=True, overwrite_a=True)
-    if failed:
+    matrix = kernel.astype(np.float32)
+    try:
+        return kernel_ridge(matrix, ridge * max(1 - float(matrix.mean()), 0.05) / weights, targets)
+    except linalg.LinAlgError:
         return solve(kernel, targets, weights, 10 * ridge)
-    intercepts = solved[:, 1:].sum(axis=0) / solved[:, 0].sum()
-    return solved[:, 1:] - solved[:, :1] * intercepts, intercepts
 
 
 def try_each(

@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 from featsel.base.ranker import Ranker, Tested, benjamini_hochberg
 from featsel.base.search import Search
 from featsel.choose.wrapping import Wrapping
-from featsel.numerics.ties import TIE
+from featsel.numerics.ties import RUN, tie_floor
 from featsel.problem.columns import column_mask
 from featsel.problem.containers import join_columns
 from featsel.problem.data import Data
@@ -217,7 +217,7 @@ def _score_beside_probes(
 def _count_above(scores: Array, probes: Iterator[Array]) -> Array:
     order, counts = np.argsort(scores), np.zeros(len(scores), int)
     # A probe that differs by rounding alone is a tie.
-    bars = scores[order] * (1 - 1e3 * TIE * np.sign(scores[order]))
+    bars = tie_floor(scores[order], RUN)
     for batch in probes:
         counts += len(batch) - np.sort(batch).searchsorted(bars)
     above = np.empty_like(counts)

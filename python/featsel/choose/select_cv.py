@@ -12,7 +12,7 @@ from featsel.base.selector import Selector
 from featsel.choose.curve import best_columns, ranking_of, ranking_up_to, score_choices
 from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
-from featsel.numerics.ties import TIE
+from featsel.numerics.ties import tie_floor
 from featsel.problem.columns import column_mask
 from featsel.problem.containers import as_container
 from featsel.problem.data import Data
@@ -123,7 +123,7 @@ class SelectCV(Wrapping):
 
         means = scores.mean(axis=0)
         errors = scores.std(axis=0) / np.sqrt(max(len(scores) - 1, 1))
-        bar = means.max() - TIE - errors[means.argmax()] * (self.rule == "one_se")
+        bar = tie_floor(means.max()) - errors[means.argmax()] * (self.rule == "one_se")
         self.k_ = int(ks[np.argmax(means >= bar)])
         self.ks_, self.fold_scores_, self.mean_scores_, self.std_errors_ = ks, scores, means, errors
         self.selector_, self._chosen = fitted, best_columns(fitted, self.k_)

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from featsel.base.selector import Selector
 from featsel.choose.wrapping import Wrapping, constant_columns, run_each
 from featsel.metrics.selections import stability_of
-from featsel.numerics.ties import TIE
+from featsel.numerics.ties import tie_floor
 from featsel.problem.columns import column_mask
 from featsel.problem.containers import as_container, join_columns
 from featsel.problem.data import Data
@@ -124,7 +124,9 @@ class Stability(Wrapping):
 
     def _reasons(self) -> dict[str, Array]:
         threshold = self._threshold()
-        rare = {} if threshold is None else {"chosen too rarely": self.scores_ < threshold - TIE}
+        rare = (
+            {} if threshold is None else {"chosen too rarely": self.scores_ < tie_floor(threshold)}
+        )
         return super()._reasons() | rare
 
     def _cut(self) -> Hashable:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
@@ -74,7 +73,7 @@ class Wrapping(MetaEstimatorMixin, Ranker):
 
 def constant_columns(data: Data) -> Array:
     extent = data.extent(allow_nan=True)
-    return (extent.least == extent.greatest) & ~np.isnan(extent.mean)
+    return (extent.spans == 0) & ~extent.has_gaps
 
 
 def run_each(

@@ -9,22 +9,22 @@ from functools import cached_property
 import numpy as np
 from scipy import optimize
 
+from featsel.numerics.ridge import RidgePath
 from featsel.runtime.types import Array
 
 # Ridges to scan, over the mean eigenvalue.
 SCAN = np.geomspace(1e-6, 1e6, 97)
 
 
-class Spectrum:
-    """Of the centred kernel matrix. `signs` is rows x machines."""
+class Spectrum(RidgePath):
+    """Ridge fits on the centred kernel matrix, and their evidence. `signs` is rows x machines."""
 
     def __init__(self, kernel: Array, signs: Array) -> None:
         self.row_means = kernel.mean(axis=1)
         centred = kernel - self.row_means - self.row_means[:, None] + self.row_means.mean()
-        values, self.vectors = np.linalg.eigh(centred)
-        self.values = np.where(values > 1e-10 * max(values[-1], 0), values, 0)
         self.mean_signs = signs.mean(axis=0)
-        self.targets = self.vectors.T @ (signs - self.mean_signs)
+        super().__init__(centred, signs - self.mean_signs)
+        self.values[self.values <= 1e-10 * self.values[-1]] = 0
         self.ridges = SCAN * (self.values.mean() or 1)
 
     def _terms(self, ridges: Array) -> tuple[Array, Array, Array, Array]:
@@ -46,7 +46,7 @@ class Spectrum:
 
     @cached_property
     def best_ridge(self) -> float:
-        """Level 2."""
+        """The ridge with the highest evidence."""
         best = int(self._cost(*self._terms(self.ridges)[1:3]).argmin())
         around = np.log(self.ridges[[max(best - 1, 0), min(best + 1, len(SCAN) - 1)]])
         found = optimize.minimize_scalar(
@@ -57,7 +57,7 @@ class Spectrum:
         return float(np.exp(found.x))
 
     def evidence(self, ridge: float | None = None) -> float:
-        """Level 3: the log evidence, up to a constant that depends on the rows alone."""
+        """The log evidence, up to a constant that depends on the rows alone."""
         _, log_determinant, misfits, parameters = self._terms(np.array([ridge or self.best_ridge]))
         return float(self._evidence(self._cost(log_determinant, misfits), parameters)[0])
 
@@ -80,6 +80,6 @@ class Spectrum:
         return self._evidence(costs[each, best], parameters[best] + sign * gained)
 
     def solve(self, ridge: float) -> tuple[Array, Array]:
-        """Level 1: the duals, rows x machines, and the intercepts."""
-        duals = self.vectors @ (self.targets / (self.values + ridge)[:, None])
+        """The duals, rows x machines, and the intercepts."""
+        duals = self.duals(ridge)
         return duals, self.mean_signs - self.row_means @ duals

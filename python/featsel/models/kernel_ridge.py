@@ -8,6 +8,7 @@ from featsel import _featsel
 from featsel.base.learner import Decider, Learner
 from featsel.models.expansion import clop_kernel, expansion, kernel_space
 from featsel.numerics.kernels import require_kernel_memory
+from featsel.numerics.ridge import RidgePath
 from featsel.problem.target import read_labels
 from featsel.runtime.parameters import (
     FLAG,
@@ -70,18 +71,18 @@ class KernelRidgeClassifier(Decider, Learner):
             require_kernel_memory(data.rows, data.owner)
             shift = data.extent().mean * (self.degree == 0)
             matrix = _featsel.kernel_matrix(job, data.matrix, kernel_space(shift), kernel)
-        values, vectors = np.linalg.eigh(matrix.reshape(data.rows, -1))
         targets = labels.signs()
-        along = vectors.T @ (targets - self.balance * targets.mean(axis=0))
-        usual = (values[-1] or 1) * np.logspace(0, -10, 11)
+        path = RidgePath(
+            matrix.reshape(data.rows, -1), targets - self.balance * targets.mean(axis=0)
+        )
+        usual = (path.values[-1] or 1) * np.logspace(0, -10, 11)
         candidates = usual if self.shrinkage is None else np.ravel(self.shrinkage)
-        inverses = 1 / (values.clip(0) + candidates[:, None])
-        duals = vectors @ (inverses[:, :, None] * along)
-        residuals = duals / (inverses @ (vectors**2).T)[:, :, None]
-        self.loo_errors_ = (residuals**2).mean(axis=(1, 2))
-        best = self.loo_errors_.argmin()
-        self.classes_, self.shrinkage_ = labels.classes, float(candidates[best])
-        self.dual_coef_ = duals[best].T.copy()
+        self.loo_errors_ = path.left_out_errors(candidates)
+        self.classes_, self.shrinkage_ = (
+            labels.classes,
+            float(candidates[self.loo_errors_.argmin()]),
+        )
+        self.dual_coef_ = path.duals(self.shrinkage_).T.copy()
         self._kernel, self._shift, self._basis = tuple(kernel), shift, data.values.copy()
         self._record_columns(X)
         return self

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg, optimize
 
-from featsel.numerics.kernels import solve_ridged
+from featsel.numerics.ridge import kernel_ridge, solve_ridged
 from featsel.problem.containers import as_dense
 from featsel.runtime.types import Array, Table
 
@@ -48,10 +48,9 @@ def ridge_in_columns(X: Table) -> Ridge:
 
 def ridge_in_rows(kernel: Array) -> Ridge:
     def fit(active: Array, signs: Array, shrinkage: float) -> Point:
-        sides = np.column_stack([signs[active], np.ones(active.sum())])
-        for_signs, for_ones = solve_ridged(kernel[np.ix_(active, active)], shrinkage, sides).T
-        intercept, weights = for_signs.sum() / for_ones.sum(), np.zeros(len(signs))
-        weights[active] = for_signs - intercept * for_ones
+        duals, (intercept,) = kernel_ridge(kernel[np.ix_(active, active)], shrinkage, signs[active])
+        weights = np.zeros(len(signs))
+        weights[active] = duals[:, 0]
         metric = kernel @ weights
         return Point(weights, metric, intercept, metric + intercept)
 

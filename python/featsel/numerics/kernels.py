@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from featsel import _featsel
 from featsel.runtime.memory import require_memory
@@ -40,14 +39,6 @@ def kernel_values(
     if not np.isfinite(values).all():
         raise ValueError("the kernel overflows; scale the data, or lower the degree")
     return values
-
-
-def solve_ridged(matrix: Array, ridges: Array | float, sides: Array) -> Array:
-    """Solves with `ridges` added to the diagonal of a Gram matrix, which it overwrites."""
-    # A ridge below the rounding of the diagonal would leave a singular matrix singular.
-    matrix.flat[:: len(matrix) + 1] += np.maximum(ridges, 1e-13 * matrix.diagonal())
-    factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
-    return linalg.cho_solve(factor, sides, check_finite=False)
 
 
 def typical_gamma(products: Array, weights: Array | None = None) -> float:

@@ -1,17 +1,29 @@
-"""Ordering by score, so that rounding cannot decide between equal columns."""
+"""The rule for ties: scores that agree to 12 digits are equal, and the lower column wins."""
 
 import numpy as np
 
+from featsel._featsel import TIE
 from featsel.runtime.types import Array
 
-TIE = 1e-12
+# How many ties in a row still count as one, where each is set against the first.
+RUN = 1000
+
+
+def tie_floor(scores: Array | float, run: int = 1) -> Array:
+    """The least value that ties with each score."""
+    return scores * (1 - run * TIE * np.sign(scores))
+
+
+def exceeds(values: Array | float, bar: float) -> Array:
+    """Whether each value is above the bar by more than rounding."""
+    return values > -tie_floor(-bar)
 
 
 def order_by(scores: Array) -> Array:
-    """Indices, best first. Scores equal to 12 digits are ties, which go to the lower index."""
+    """Indices, best first."""
     order = np.argsort(-scores)
     ranked = scores[order]
-    tied = ranked[1:] >= ranked[:-1] * (1 - TIE * np.sign(ranked[:-1]))
+    tied = ranked[1:] >= tie_floor(ranked[:-1])
     if not tied.any():
         return order
     tier = np.concatenate([[0], np.cumsum(~tied)]) * len(scores)
@@ -25,6 +37,5 @@ def best_of(scores: Array, count: int) -> Array:
     if count >= len(scores):
         return order_by(scores)
     last = np.partition(scores, -count)[-count]
-    # The margin holds any run of ties that crosses the cut.
-    near = np.flatnonzero(scores >= last * (1 - 1e3 * TIE * np.sign(last)))
+    near = np.flatnonzero(scores >= tie_floor(last, RUN))
     return near[order_by(scores[near])[:count]]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -119,20 +120,21 @@ class Convolve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     def transform(self, X: Table) -> Table:
         data, parts = self._new_data(X, self._job()).by_rows(), []
         data.require_finite()
+        convolve = _convolution(self._kernel)
         for rows in batches(data.rows, data.columns):
             images = as_dense(data.values[rows]).astype(np.float64).reshape(-1, *self._shape)
-            part = _convolve(images, self._kernel).reshape(-1, data.columns)
+            part = convolve(images).reshape(-1, data.columns)
             parts.append(type(data.values)(part) if data.is_sparse else part)
         return in_format_of(X, sparse.vstack(parts)) if data.is_sparse else np.vstack(parts)
 
 
-def _convolve(images: Array, kernel: Array) -> Array:
+def _convolution(kernel: Array) -> Callable[[Array], Array]:
     """A kernel that is a column times a row, as both of ours are, takes a pass for each."""
     from scipy import ndimage
 
     row, column = np.unravel_index(np.abs(kernel).argmax(), kernel.shape)
     down, across = kernel[:, column] / (kernel[row, column] or 1), kernel[row]
     if not np.allclose(np.outer(down, across), kernel, rtol=1e-14, atol=0):
-        return ndimage.convolve(images, kernel[None], mode="constant")
-    images = ndimage.convolve1d(images, down, 1, mode="constant")
-    return ndimage.convolve1d(images, across, 2, mode="constant")
+        return partial(ndimage.convolve, weights=kernel[None], mode="constant")
+    along = partial(ndimage.convolve1d, mode="constant")
+    return lambda images: along(along(images, down, 1), across, 2)

@@ -8,6 +8,7 @@ from scipy import sparse
 from featsel.preprocessing.scaling import Scaler, require_room, rescale
 from featsel.problem.containers import in_format_of
 from featsel.problem.data import Data
+from featsel.problem.extent import range_divisors
 from featsel.runtime.parameters import FLAG, POSITIVE, estimator, optional, parameter, real
 from featsel.runtime.types import Array, Table
 
@@ -54,14 +55,13 @@ class RangeScale(Affine):
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:
             extent = self._training_data(X, job).extent(allow_nan=True)
-        self.min_, self.range_ = extent.least.copy(), extent.greatest - extent.least
+        self.min_, self.range_ = extent.least.copy(), extent.spans
         self._record_columns(X)
         return self
 
     def transform(self, X: Table) -> Table:
         data = self._new_data(X, self._job())
-        scale = np.where(self.range_ > 0, self.range_, np.inf)
-        return in_format_of(X, self._apply(data, self.min_, scale))
+        return in_format_of(X, self._apply(data, self.min_, range_divisors(self.range_)))
 
 
 @estimator("featsel.preprocessing")

@@ -19,6 +19,7 @@ from featsel.problem.containers import (
     take_columns,
     take_csr_columns,
 )
+from featsel.problem.extent import LARGEST, Extent
 from featsel.problem.frames import frame_names, frame_values
 from featsel.problem.levels import as_floats, nominal_codes
 from featsel.runtime.memory import require_memory
@@ -26,19 +27,8 @@ from featsel.runtime.records import Kinds, Matrix
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
-LARGEST = 1e140
 # An estimate of what a method keeps for each row and column of a sparse X.
 NUMBERS_PER_LANE = 24
-
-
-@dataclass
-class Extent:
-    """Of each column."""
-
-    nonzeros: Array
-    mean: Array
-    least: Array
-    greatest: Array
 
 
 @dataclass
@@ -106,7 +96,7 @@ class Data:
         """Refuses infinity. A column with NaN has no mean."""
         extent = Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)
         too_large = max(extent.greatest.max(), -extent.least.min()) > LARGEST
-        if too_large or (not allow_nan and np.isnan(extent.mean).any()):
+        if too_large or (not allow_nan and extent.has_gaps.any()):
             self.refuse_values(allow_nan=allow_nan)
         return extent
 

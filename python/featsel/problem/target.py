@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import column_or_1d
 
+from featsel.problem.extent import range_divisors
 from featsel.problem.levels import as_floats, is_missing, number_levels
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import one_of
@@ -89,7 +90,7 @@ class Numbers:
 
     def in_unit_range(self) -> Array:
         weighted = self.values[self.weights > 0]
-        return ((self.values - weighted.min()) / (np.ptp(weighted) or 1)).clip(0, 1)
+        return ((self.values - weighted.min()) / range_divisors(np.ptp(weighted))).clip(0, 1)
 
 
 def class_targets(class_of: Array, classes: int) -> tuple[Array, Array]:

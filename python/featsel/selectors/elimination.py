@@ -135,8 +135,7 @@ class SVMRFE(Weighted, Elimination):
         target = replace(target, class_of=target.class_of[carried], weights=weights[carried])
         data = data.take_rows(carried)
         spread, extent = spread_of(data, target.weights), data.extent()
-        spans = extent.greatest - extent.least if self.scale else 1
-        scale = 1 / np.where(spread.constant, np.inf, spans)
+        scale = (extent.to_unit_range if self.scale else 1.0) * ~spread.constant
         spread = spread._replace(mean=spread.mean * self.scale, shift=spread.shift * self.scale)
         if self.kernel == "linear":
             return self._rank_linearly(data, target, spread, scale, extent.nonzeros.sum())

@@ -8,11 +8,8 @@ from scipy import special
 from featsel import _featsel
 from featsel.base.ranker import Ranker
 from featsel.models.dual import warn_unconverged
-from featsel.numerics.kernels import (
-    require_kernel_memory,
-    scale_parameter,
-    solve_ridged,
-)
+from featsel.numerics.kernels import require_kernel_memory, scale_parameter
+from featsel.numerics.ridge import solve_ridged
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.data import Data
 from featsel.problem.target import Labels

@@ -43,10 +43,11 @@ def copies_of(keep: list[int], data: Data) -> Array:
         return copies
     spread = spread_of(data)
     factors = spread.unit_variance(data.rows)
-    kept = Scaled.of(data.take_columns(np.array(keep)), spread.mean[keep], factors[keep])
-    for part in batches(data.columns, 1 + len(data.stored) // data.columns, 1 << 22):
-        Z = Scaled.of(data.take_columns(part), spread.mean[part], factors[part])
-        for at in range(len(keep)):
-            products = Z.transposed_times(kept.take([at]).dense()[:, 0])
-            copies[part] |= np.abs(products) >= (1 - 1e-9) * data.rows
+    originals = Scaled.of(data.take_columns(np.array(keep)), spread.mean[keep], factors[keep])
+    for some in originals.blocks():
+        kept = originals.take(some).dense()
+        each = kept.shape[1] + len(data.stored) // data.columns
+        for part in batches(data.columns, each, 1 << 22):
+            Z = Scaled.of(data.take_columns(part), spread.mean[part], factors[part])
+            copies[part] |= np.abs(Z.transposed_times(kept)).max(axis=1) >= (1 - 1e-9) * data.rows
     return copies

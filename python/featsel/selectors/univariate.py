@@ -13,7 +13,7 @@ from featsel.base.ranker import Ranker
 from featsel.base.selector import Weighted
 from featsel.numerics.summary import Moments, Summary, summarize
 from featsel.numerics.tally import Tally
-from featsel.numerics.ties import TIE
+from featsel.numerics.ties import exceeds
 from featsel.problem.data import Data
 from featsel.problem.target import Labels, TooFewRows
 from featsel.runtime.parameters import FLAG, Rule, estimator, parameter
@@ -163,7 +163,7 @@ class TraceRatio(FisherScore):
             if not within[chosen].any():
                 return merit
             last, ratio = ratio, between[chosen].sum() / within[chosen].sum()
-            if ratio <= last * (1 + TIE):
+            if not exceeds(ratio, last):
                 return merit
             merit = between - ratio * within
 
@@ -205,7 +205,7 @@ class TP(Mergeable):
             return np.arange(len(classes)) == classes.index(self.pos_label)
         if len(labels.sizes) > 2:
             return np.ones(len(labels.sizes), bool)
-        first_is_rarer = labels.sizes[0] < labels.sizes[1] * (1 - TIE)
+        first_is_rarer = exceeds(labels.sizes[1], labels.sizes[0])
         return np.array([first_is_rarer, not first_is_rarer])
 
 

@@ -104,7 +104,7 @@ class Watermelon(Search):
         found = _featsel.watermelon(
             data.job, data.matrix, target.grouping, estimate, rules, self._plan(data)
         )
-        constant, classes = extent.least == extent.greatest, len(target.classes)
+        constant, classes = extent.spans == 0, len(target.classes)
         self._record(data, found["picks"], constant)
         self.errors_ = found["errors"].reshape(
             -1, classes if against_rest else math.comb(classes, 2)

@@ -83,12 +83,10 @@ def points_of(data: Data) -> Points:
 def _numeric(data: Data) -> Points:
     data = data.by_rows()
     X, extent, gaps = data.values, data.extent(allow_nan=True), (np.empty(0, int),) * 2
-    if np.isnan(extent.mean).any():
+    if extent.has_gaps.any():
         X, gaps = data.filled(extent.least / 2 + extent.greatest / 2)
-    spans = extent.greatest - extent.least
-    varies = spans > 0
+    varies, scale = extent.spans > 0, extent.to_unit_range
     offsets = (*gaps, 0.5 * varies[gaps[1]])
-    scale = varies / np.maximum(spans, 1e-300)
     return Points(X, extent.least.copy(), scale, np.arange(data.columns), offsets, ~varies)
 
 

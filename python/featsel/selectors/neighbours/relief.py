@@ -13,6 +13,7 @@ from featsel import _featsel
 from featsel.base.ranker import Ranker
 from featsel.base.search import Search
 from featsel.problem.data import Data
+from featsel.problem.extent import range_divisors
 from featsel.problem.target import Labels
 from featsel.runtime.parameters import (
     FLAG,
@@ -65,10 +66,10 @@ class Relief(Ranker):
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         contrasts, data = target.contrasts_of_pairs(data.owner), data.by_rows()
         extent = data.extent()
-        spans = extent.greatest - extent.least
+        spans = extent.spans
         constant = spans == 0
         # Without scaling, one unit for all columns keeps the squares within range.
-        scale = ~constant / np.maximum(spans if self.scale else spans.max(), 1e-300)
+        scale = extent.to_unit_range if self.scale else ~constant / range_divisors(spans.max())
         space = Space(np.ascontiguousarray(extent.mean), scale)
         count = int(min(self.n_neighbors, data.rows))
         sums = _featsel.relief_sums(data.job, data.matrix, space, target.grouping, contrasts, count)

@@ -1,0 +1,38 @@
+"""The range of a column or of a target, and the sizes that featsel can take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from featsel.runtime.types import Array
+
+# Beyond these, sums of squares leave the range of a float.
+SMALLEST, LARGEST = 1e-140, 1e140
+
+
+def range_divisors(spans: Array) -> Array:
+    """What scales ranges to 1. A constant is divided by infinity, and so becomes 0."""
+    return np.where(spans > 0, spans, np.inf)
+
+
+@dataclass
+class Extent:
+    """Each column's non-zero count, mean, minimum and maximum. Gaps make the mean NaN."""
+
+    nonzeros: Array
+    mean: Array
+    least: Array
+    greatest: Array
+
+    @property
+    def spans(self) -> Array:
+        return self.greatest - self.least
+
+    @property
+    def to_unit_range(self) -> Array:
+        """The factor that gives each column a range of 1, or 0 for a constant."""
+        return 1 / range_divisors(self.spans)
+
+    @property
+    def has_gaps(self) -> Array:
+        return np.isnan(self.mean)
