@@ -128,6 +128,6 @@ def test_a_pickle_names_only_public_classes(estimator):
     texts = {
         text for _, text, _ in pickletools.genops(pickle.dumps(fitted)) if isinstance(text, str)
     }
-    modules = {text for text in texts if text.startswith("featsel")}
+    modules = {text.partition(":")[0] for text in texts if text.startswith("featsel")}
     assert modules
-    assert modules <= {"featsel", "featsel.models", "featsel.preprocessing"}
+    assert modules <= {"featsel", "featsel.models", "featsel.preprocessing", "featsel.stored"}

@@ -1,11 +1,13 @@
 """The examples in the docstrings and the manual run, and print what they say."""
 
 import doctest
+import inspect
 import re
 import runpy
 import sys
 from pathlib import Path
 
+import jedi
 import pytest
 
 import featsel
@@ -69,3 +71,23 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8").lower())
             assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+
+
+PARAMETERS = runpy.run_path(str(ROOT / "docs" / "write_parameters.py"))
+
+
+@pytest.mark.parametrize("cls", PARAMETERS["estimators"]())
+def test_an_editor_sees_what_help_sees(cls):
+    assert inspect.getdoc(cls) == PARAMETERS["docstring"](cls), "run docs/write_parameters.py"
+    home = next(own.__name__ for own in MODULES if cls.__name__ in own.__all__)
+    script = jedi.Script(
+        f"import {home}\n{home}.{cls.__name__}(", environment=jedi.InterpreterEnvironment()
+    )
+    (call,) = script.get_signatures()
+    assert {own.name for own in call.params} == set(inspect.signature(cls).parameters)
+    assert call.docstring(raw=True) == inspect.getdoc(cls)
+
+
+@pytest.mark.parametrize("item", list(filter(callable, PUBLIC)))
+def test_the_source_can_be_found(item):
+    assert item.__name__ in inspect.getsource(item)

@@ -1,7 +1,8 @@
 """Chains and ensembles."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from dataclasses import field
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from scipy import optimize
@@ -12,25 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 from featsel.base.composite import Wrapper, held_out_outputs, usable_splits
 from featsel.base.learner import model_outputs
 from featsel.base.support import support_of
-from featsel.problem.folds import CV
+from featsel.problem.folds import Folds
 from featsel.problem.target import Labels, class_targets
-from featsel.runtime.parameters import (
-    ESTIMATOR,
-    FLAG,
-    estimator,
-    list_of,
-    one_of,
-    optional,
-    parameter,
-    real,
-)
+from featsel.runtime.parameters import ESTIMATOR, estimator, list_of, real
 from featsel.runtime.types import Array, Table
+from featsel.stored import Stored
 
 
-class Chain(Pipeline):
+class Chain(Stored, Pipeline):
     """A scikit-learn `Pipeline` that can say which input columns survive. `chain` makes one."""
-
-    __module__ = "featsel"
 
     def get_support(self, indices: bool = False) -> Array:
         """The input columns that pass every selector, as a mask or as indices."""
@@ -61,9 +52,24 @@ def _is_named_model(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and ESTIMATOR.accepts(item[1])
 
 
-@estimator("featsel")
+@estimator
 class Ensemble(Wrapper):
     """The weighted sum of several classifiers' outputs. `ensemble` makes one.
+
+    Parameters
+    ----------
+    models : list of (name or classifier)
+        The members.
+    weights : list of floats, {"learn"} or None, default=None
+        A weight for each member. 'learn' fits weights of 0 or more to the members' held-out
+        outputs, by least squares with balanced classes.
+    cv : int, splitter or list of splits, default=5
+        The folds on which weights are learned.
+    raw : bool, default=False
+        Sum the outputs as they are, as CLOP does. Otherwise each member's are divided by their root
+        mean square on the training rows.
+    signed : bool, default=False
+        Sum the members' votes in place of outputs.
 
     Attributes
     ----------
@@ -81,23 +87,11 @@ class Ensemble(Wrapper):
     array([1])
     """
 
-    models: Any = parameter(
-        list_of("(name, classifier)", _is_named_model), "The members.", kw_only=False
-    )
-    weights: Any = parameter(
-        optional(list_of("floats", real().accepts).otherwise(one_of("learn"))),
-        "One for each member. 'learn' fits weights of 0 or more to the members' held-out outputs, "
-        "by least squares with balanced classes.",
-        default=None,
-    )
-    cv: Any = parameter(CV, "The folds on which weights are learned.", default=5)
-    raw: bool = parameter(
-        FLAG,
-        "Sum the outputs as they are, as CLOP does. Otherwise each member's are divided by "
-        "their root mean square on the training rows.",
-        default=False,
-    )
-    signed: bool = parameter(FLAG, "Sum the members' votes in place of outputs.", default=False)
+    models: Annotated[Any, list_of("(name, classifier)", _is_named_model)] = field(kw_only=False)
+    weights: Annotated[Any, list_of("floats", real().accepts)] | Literal["learn"] | None = None
+    cv: Folds = 5
+    raw: bool = False
+    signed: bool = False
 
     def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
         """`groups` goes to the folds on which weights are learned."""
@@ -177,7 +171,7 @@ def _votes(model: Any, X: Table) -> Array:
 
 def ensemble(
     *models: Any,
-    weights: Sequence[float] | str | None = None,
+    weights: Sequence[float] | Literal["learn"] | None = None,
     raw: bool = False,
     signed: bool = False,
 ) -> Ensemble:

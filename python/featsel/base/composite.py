@@ -16,9 +16,10 @@ from featsel.problem.folds import Split, splits_of, take_rows
 from featsel.problem.target import Labels, read_labels
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.types import Array, Table
+from featsel.stored import Stored
 
 
-class Wrapper(Decider, MetaEstimatorMixin, BaseEstimator):
+class Wrapper(Stored, Decider, MetaEstimatorMixin, BaseEstimator):
     """X goes to the members as it came."""
 
     @abstractmethod

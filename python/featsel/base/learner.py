@@ -13,9 +13,10 @@ from featsel.runtime.memory import batches
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.threads import Job, Threaded
 from featsel.runtime.types import Array, Table
+from featsel.stored import Stored
 
 
-class Learner(Threaded, BaseEstimator):
+class Learner(Stored, Threaded, BaseEstimator):
     """An estimator that reads X as numbers, dense or sparse."""
 
     def _training_data(self, X: Table, job: Job) -> Data:

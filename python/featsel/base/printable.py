@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from featsel.runtime.types import Array
+from featsel.stored import Stored
 
 
-class Printable:
+class Printable(Stored):
     def __init__(self, title: str, table: dict[str, Array]) -> None:
         self.title = title
         self._table = table

@@ -2,20 +2,27 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
+from typing import Annotated
 
 import numpy as np
 
 from featsel.base.selector import DEFAULT_K, Selector
 from featsel.numerics.ties import best_of, exceeds, order_by
-from featsel.runtime.parameters import estimator, optional, parameter, real
+from featsel.runtime.parameters import Share, estimator, real
 from featsel.runtime.types import Array
 
 
-@estimator()
+@estimator
 class Ranker(Selector):
-    min_score: float | None = parameter(
-        optional(real()), "Keep only columns that score strictly above this.", default=None
-    )
+    """A selector that scores every column, and keeps the best.
+
+    Parameters
+    ----------
+    min_score
+        Keep only columns that score strictly above this.
+    """
+
+    min_score: Annotated[float, real()] | None = None
 
     @property
     def order_(self) -> Array:
@@ -57,18 +64,20 @@ class Ranker(Selector):
         return super()._cut(), self.min_score
 
 
-@estimator()
+@estimator
 class Tested(Ranker):
-    """A ranker whose scores come with p-values."""
+    """A ranker whose scores come with p-values.
 
-    pvalue: float | None = parameter(
-        optional(real(0, 1)), "Keep only columns whose p-value is at most this.", default=None
-    )
-    fdr: float | None = parameter(
-        optional(real(0, 1)),
-        "The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.",
-        default=None,
-    )
+    Parameters
+    ----------
+    pvalue
+        Keep only columns whose p-value is at most this.
+    fdr
+        The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
+    """
+
+    pvalue: Share | None = None
+    fdr: Share | None = None
 
     @abstractmethod
     def _pvalues(self) -> Array: ...

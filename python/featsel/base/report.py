@@ -12,7 +12,5 @@ class Report(Printable):
     `report["score"]` is one of its `columns` as an array. `to_pandas` and `to_polars` give all.
     """
 
-    __module__ = "featsel"
-
     def _print_order(self) -> Array:
         return np.lexsort((self["rank"], ~self["selected"]))

@@ -4,9 +4,10 @@ import math
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
+from dataclasses import field
 from functools import wraps
 from numbers import Integral
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -14,19 +15,20 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featsel.base.report import Report
-from featsel.problem.columns import COLUMNS, as_list, categorical_parameter, column_mask
+from featsel.problem.columns import Columns, as_list, column_mask
 from featsel.problem.containers import as_container, take_columns
 from featsel.problem.data import Data, read_data
 from featsel.problem.lazy import header_of, is_lazy, refuse_lazy, take_lazy_columns
-from featsel.problem.target import TASK, Labels, read_outputs, read_target
-from featsel.runtime.parameters import check_parameters, estimator, one_of, parameter, real, whole
+from featsel.problem.target import Labels, Task, read_outputs, read_target
+from featsel.runtime.parameters import Share, check_parameters, estimator, whole
 from featsel.runtime.threads import Job, Threaded
 from featsel.runtime.types import Array, Table
+from featsel.stored import Stored
 
 Class = TypeVar("Class", bound=type[Any])
 
 DEFAULT_K = 10
-K = whole(0).otherwise(real(0, 1)).otherwise(one_of("log2", "all", None))
+Size: TypeAlias = Annotated[int, whole(0)] | Share | Literal["log2", "all"] | None
 LAST = -np.finfo(np.float64).max
 
 
@@ -59,27 +61,27 @@ def _transforming_lazily(cls: Class) -> Class:
 
 
 @_transforming_lazily
-@estimator()
-class Selector(SelectorMixin, Threaded, BaseEstimator):
-    """A subclass learns `scores_` in `_learn`, and says which columns they choose."""
+@estimator
+class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
+    """A subclass learns `scores_` in `_learn`, and says which columns they choose.
 
-    k: int | float | str | None = parameter(
-        K,
-        "How many columns to keep: a count, a fraction, log2 of their number, or all. None means "
-        "10, or no cap where another limit is set or the method finds its own size. It can be "
-        "changed after `fit`.",
-        default=None,
-        kw_only=False,
-    )
-    keep: Any = parameter(
-        COLUMNS, "Columns that are always kept. They count towards `k`.", default=None
-    )
-    categorical: Any = categorical_parameter()
-    task: str | None = parameter(
-        TASK,
-        "What y is. None takes a y with fractions as numeric, and any other as classes.",
-        default=None,
-    )
+    Parameters
+    ----------
+    k
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    keep
+        Columns that are always kept. They count towards `k`.
+    categorical
+        More columns to read as unordered categories, beside those that hold text.
+    task
+        Whether y holds classes or a quantity. None tells from its values.
+    """
+
+    k: Size = field(default=None, kw_only=False)
+    keep: Columns = None
+    categorical: Columns = None
+    task: Task | None = None
 
     _takes_nan: ClassVar[bool] = False
     _takes_nominal: ClassVar[bool] = False

@@ -17,7 +17,7 @@ from featsel.problem.columns import column_mask
 from featsel.problem.containers import join_columns
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
-from featsel.runtime.parameters import estimator, optional, parameter, random_state_parameter, whole
+from featsel.runtime.parameters import Count, Seed, estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
@@ -25,7 +25,7 @@ DEFAULT_FDR = 0.05
 MOST_ROUNDS = 2000
 
 
-@estimator("featsel")
+@estimator
 class Probe(Wrapping, Tested):
     """Keeps the columns that a selector prefers to probes (Stoppiglia et al., 2003).
 
@@ -36,6 +36,35 @@ class Probe(Wrapping, Tested):
     What is tested is whether a column is related to y at all, and not whether it adds to the
     others: all the copies of a relevant column can pass. If the inner selector has a `k` or a
     limit of its own, that holds too.
+
+    Parameters
+    ----------
+    selector : selector
+        The selector to run. Its `keep`, `categorical`, `task` and `n_jobs` hold unless they are set
+        here.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    k : int, float, {"log2", "all"} or None, default=None
+        A cap on the columns to keep. It can be changed after `fit`.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    pvalue : float or None, default=None
+        Keep only columns whose p-value is at most this.
+    fdr : float or None, default=None
+        The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
+    n_probes : int or None, default=None
+        How many probes to score. None takes enough for a lone column to pass the limit: at least 20
+        for each column, or 40 with a univariate selector.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
 
     Attributes
     ----------
@@ -55,13 +84,8 @@ class Probe(Wrapping, Tested):
     array([3, 5])
     """
 
-    n_probes: int | None = parameter(
-        optional(whole(1)),
-        "None takes enough for a lone column to pass the limit: at least 20 for each column, or "
-        "40 with a univariate selector.",
-        default=None,
-    )
-    random_state: Any = random_state_parameter(0)
+    n_probes: Count | None = None
+    random_state: Seed = 0
 
     def fit(self, X: Table, y: Any) -> Self:
         """Scores the columns of X, and the probes."""

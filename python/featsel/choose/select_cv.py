@@ -1,6 +1,7 @@
 """The number of columns by cross-validation."""
 
-from typing import Any, Self
+from dataclasses import field
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from sklearn.base import clone, is_regressor
@@ -16,17 +17,14 @@ from featsel.numerics.ties import tie_floor
 from featsel.problem.columns import column_mask
 from featsel.problem.containers import as_container
 from featsel.problem.data import Data
-from featsel.problem.folds import CV, splits_of, take_rows
+from featsel.problem.folds import Folds, splits_of, take_rows
 from featsel.problem.target import Labels
 from featsel.runtime.parameters import (
-    ESTIMATOR,
+    Estimator,
     Rule,
+    Seed,
     estimator,
     list_of,
-    one_of,
-    optional,
-    parameter,
-    random_state_parameter,
     whole,
 )
 from featsel.runtime.types import Array, Table
@@ -35,13 +33,47 @@ from featsel.runtime.types import Array, Table
 MOST_PICKS = 200
 
 
-@estimator("featsel")
+@estimator
 class SelectCV(Wrapping):
     """Chooses a selector's `k` by cross-validation.
 
     Each fold ranks the columns once, on its training rows, and scores a model on the best few
     for every size. The selector is then fitted on all rows. It may also be one of
     scikit-learn's that has `ranking_` or `scores_`. The `k` of one of ours is the largest size.
+
+    Parameters
+    ----------
+    selector : selector
+        The selector to run. Its `keep`, `categorical`, `task` and `n_jobs` hold unless they are set
+        here.
+    estimator : estimator or None, default=None
+        The model to score. None is a Gaussian kernel ridge on standardised columns, with balanced
+        classes and up to 1,500 rows. It takes gaps and nominal columns, and sees interactions.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    k : int, float, {"log2", "all"} or None, default=None
+        A cap on the columns to keep. It can be changed after `fit`.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    ks : list of ints from 1 or None, default=None
+        The sizes to try. None is 1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150 ... up to all
+        columns, or to 200 for a forward search.
+    cv : int, splitter or list of splits, default=5
+        An int makes shuffled, stratified folds that keep any `groups` whole.
+    scoring : scorer, its name or None, default=None
+        As in scikit-learn. None is the balanced accuracy, or R^2 for a numeric y.
+    rule : {"one_se", "best"}, default="one_se"
+        The smallest size within one standard error of the best (Breiman et al., 1984), or the best.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
 
     Attributes
     ----------
@@ -65,37 +97,18 @@ class SelectCV(Wrapping):
     (2, array([3, 5]))
     """
 
-    estimator: Any = parameter(
-        optional(ESTIMATOR),
-        "The model to score. None is a Gaussian kernel ridge on standardised columns, with "
-        "balanced classes and up to 1,500 rows. It takes gaps and nominal columns, and sees "
-        "interactions.",
-        default=None,
-        kw_only=False,
-    )
-    ks: Any = parameter(
-        optional(list_of("ints from 1", whole(1).accepts)),
-        "The sizes to try. None is 1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150 ... up to "
-        "all columns, or to 200 for a forward search.",
-        default=None,
-    )
-    cv: Any = parameter(
-        CV, "An int makes shuffled, stratified folds that keep any `groups` whole.", default=5
-    )
-    scoring: Any = parameter(
-        optional(
-            Rule("a scorer or its name", lambda value: isinstance(value, str) or callable(value))
-        ),
-        "As in scikit-learn. None is the balanced accuracy, or R^2 for a numeric y.",
-        default=None,
-    )
-    rule: str = parameter(
-        one_of("one_se", "best"),
-        "The smallest size within one standard error of the best (Breiman et al., 1984), or "
-        "the best.",
-        default="one_se",
-    )
-    random_state: Any = random_state_parameter(0)
+    estimator: Estimator | None = field(default=None, kw_only=False)
+    ks: Annotated[Any, list_of("ints from 1", whole(1).accepts)] | None = None
+    cv: Folds = 5
+    scoring: (
+        Annotated[
+            Any,
+            Rule("a scorer or its name", lambda value: isinstance(value, str) or callable(value)),
+        ]
+        | None
+    ) = None
+    rule: Literal["one_se", "best"] = "one_se"
+    random_state: Seed = 0
 
     def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
         """`groups` goes to `cv`."""

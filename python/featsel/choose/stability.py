@@ -1,7 +1,7 @@
 """Selection by how often a column is chosen."""
 
 from collections.abc import Hashable
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -18,12 +18,10 @@ from featsel.problem.data import Data
 from featsel.problem.folds import places_in_class, read_groups, take_rows
 from featsel.problem.target import Labels
 from featsel.runtime.parameters import (
-    FRACTION,
+    Fraction,
+    Seed,
+    Share,
     estimator,
-    optional,
-    parameter,
-    random_state_parameter,
-    real,
     whole,
 )
 from featsel.runtime.threads import Job
@@ -34,13 +32,42 @@ DEFAULT_THRESHOLD = 0.6
 LEAST_COLUMNS = 60
 
 
-@estimator("featsel")
+@estimator
 class Stability(Wrapping):
     """Keeps the columns that a selector chooses in most subsamples (Meinshausen & Bühlmann, 2010).
 
     The selector may be any with `get_support`, and keeps its own `k` and limits. One of ours
     that has none chooses 10 columns. In a narrow table that would take the noise every time, so
     shuffled copies of the columns then compete for the places.
+
+    Parameters
+    ----------
+    selector : selector
+        The selector to run. Its `keep`, `categorical`, `task` and `n_jobs` hold unless they are set
+        here.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    k : int, float, {"log2", "all"} or None, default=None
+        A cap on the columns to keep. It can be changed after `fit`.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    threshold : float or None, default=None
+        Keep columns chosen at least this often. None means 0.6, unless `k` or `min_score` is set.
+        It can be changed after `fit`.
+    n_subsamples : int, default=100
+        How many times the selector is fitted.
+    fraction : float, default=0.5
+        The share of each class, or of the groups, in a subsample. It is rounded up.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
 
     Attributes
     ----------
@@ -58,19 +85,10 @@ class Stability(Wrapping):
     array([3, 5])
     """
 
-    threshold: float | None = parameter(
-        optional(real(0, 1)),
-        "Keep columns chosen at least this often. None means 0.6, unless `k` or `min_score` is "
-        "set. It can be changed after `fit`.",
-        default=None,
-    )
-    n_subsamples: int = parameter(whole(2), "How many times the selector is fitted.", default=100)
-    fraction: float = parameter(
-        FRACTION,
-        "The share of each class, or of the groups, in a subsample. It is rounded up.",
-        default=0.5,
-    )
-    random_state: Any = random_state_parameter(0)
+    threshold: Share | None = None
+    n_subsamples: Annotated[int, whole(2)] = 100
+    fraction: Fraction = 0.5
+    random_state: Seed = 0
 
     def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
         """With `groups`, a subsample takes whole groups."""

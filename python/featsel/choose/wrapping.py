@@ -1,17 +1,18 @@
 """What the selectors that run another selector share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from dataclasses import field
+from typing import Annotated, Any, TypeVar
 
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from featsel.base.ranker import Ranker
-from featsel.base.selector import K, Selector
+from featsel.base.selector import Selector, Size
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
-from featsel.runtime.parameters import Rule, estimator, parameter
+from featsel.runtime.parameters import Rule, estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 
@@ -24,19 +25,21 @@ SELECTOR = Rule(
 HANDED_DOWN = ("keep", "categorical", "task", "n_jobs")
 
 
-@estimator()
+@estimator
 class Wrapping(MetaEstimatorMixin, Ranker):
-    """`_learn` sets `_merits`, by which the columns are ordered."""
+    """`_learn` sets `_merits`, by which the columns are ordered.
 
-    selector: Any = parameter(
-        SELECTOR,
-        "The selector to run. Its `keep`, `categorical`, `task` and `n_jobs` hold unless they are "
-        "set here.",
-        kw_only=False,
-    )
-    k: int | float | str | None = parameter(
-        K, "A cap on the columns to keep. It can be changed after `fit`.", default=None
-    )
+    Parameters
+    ----------
+    selector
+        The selector to run. Its `keep`, `categorical`, `task` and `n_jobs` hold unless they are set
+        here.
+    k
+        A cap on the columns to keep. It can be changed after `fit`.
+    """
+
+    selector: Annotated[Any, SELECTOR] = field(kw_only=False)
+    k: Size = None
 
     # The inner selector refuses what it cannot take.
     _takes_nominal = _takes_numeric_target = True

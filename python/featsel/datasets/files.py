@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,10 +19,11 @@ from featsel.datasets.readers.source import (
     read_bytes,
     suffix_of,
 )
-from featsel.runtime.parameters import FLAG, Rule, one_of, optional, require, whole
+from featsel.runtime.parameters import FLAG, Rule, optional, require, rule_of, whole
 
 SPARSE_ARFF = re.compile(rb"[\r\n][ \t]*\{")
-FORMATS = ("table", "parquet", "arff", "libsvm", "challenge", "mat", "npz")
+Format = Literal["table", "parquet", "arff", "libsvm", "challenge", "mat", "npz"]
+DecimalMark = Literal[".", ","]
 SUFFIXES = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], "table"),
     **dict.fromkeys([".libsvm", ".svm", ".svmlight"], "libsvm"),
@@ -38,10 +39,10 @@ def load(
     features_in_rows: bool = False,
     drop: Any = None,
     categorical: Any = None,
-    format: str | None = None,
+    format: Format | None = None,
     n_features: int | None = None,
     separator: str | None = None,
-    decimal: str = ".",
+    decimal: DecimalMark = ".",
     header: bool | None = None,
     skip_rows: int = 0,
     missing: Any = None,
@@ -87,12 +88,12 @@ def load(
     Dataset
         It unpacks as `X, y, names`.
     """
-    require(optional(one_of(*FORMATS)), format=format)
+    require(rule_of(Format | None), format=format)
     require(
         optional(Rule("one character", lambda own: re.fullmatch(r"[\t -~]", str(own)) is not None)),
         separator=separator,
     )
-    require(one_of(".", ","), decimal=decimal)
+    require(rule_of(DecimalMark), decimal=decimal)
     require(optional(FLAG), header=header)
     require(whole(0), skip_rows=skip_rows)
     require(optional(whole(1)), n_features=n_features)

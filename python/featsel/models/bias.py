@@ -1,6 +1,7 @@
 """Moving a classifier's threshold."""
 
-from typing import Any, Self
+from dataclasses import field
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -8,16 +9,30 @@ from sklearn.utils.validation import check_is_fitted
 
 from featsel.base.composite import Wrapper, held_out_outputs, usable_splits
 from featsel.base.learner import model_outputs
-from featsel.problem.folds import CV
-from featsel.runtime.parameters import ESTIMATOR, estimator, one_of, optional, parameter
+from featsel.problem.folds import Folds
+from featsel.runtime.parameters import Estimator, estimator
 from featsel.runtime.types import Array, Table
 
 
-@estimator("featsel.models")
+@estimator
 class Bias(Wrapper):
     """A classifier with its threshold moved to the least balanced error rate.
 
     With more than two classes, each class gets a threshold of its own.
+
+    Parameters
+    ----------
+    model : estimator
+        Any scikit-learn classifier.
+    rule : {"ber", "equal_error", "average", "prevalence"}, default="ber"
+        CLOP's four options: the least balanced error; equal error rates in both classes; the mean
+        of those two thresholds, or zero if they lie a tenth of the outputs' range apart; and, in
+        each batch that is predicted, the training share of positives. All but the first need two
+        classes.
+    cv : int, splitter, list of splits or None, default=5
+        The folds whose held-out outputs set the threshold. Each class's rows are dealt to them in
+        turn. None does as the CLOP toolbox, and uses the training outputs, which an overfit model
+        separates.
 
     Attributes
     ----------
@@ -37,21 +52,9 @@ class Bias(Wrapper):
     True
     """
 
-    model: Any = parameter(ESTIMATOR, "Any scikit-learn classifier.", kw_only=False)
-    rule: str = parameter(
-        one_of("ber", "equal_error", "average", "prevalence"),
-        "CLOP's four options: the least balanced error; equal error rates in both classes; the "
-        "mean of those two thresholds, or zero if they lie a tenth of the outputs' range apart; "
-        "and, in each batch that is predicted, the training share of positives. All but the "
-        "first need two classes.",
-        default="ber",
-    )
-    cv: Any = parameter(
-        optional(CV),
-        "The folds whose held-out outputs set the threshold. Each class's rows are dealt to "
-        "them in turn. None is CLOP's: the training outputs, which an overfit model separates.",
-        default=5,
-    )
+    model: Estimator = field(kw_only=False)
+    rule: Literal["ber", "equal_error", "average", "prevalence"] = "ber"
+    cv: Folds | None = 5
 
     def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
         """`groups` goes to a `cv` that splits by group."""

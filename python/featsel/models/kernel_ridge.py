@@ -1,6 +1,7 @@
 """CLOP's kernel ridge classifier."""
 
-from typing import Any, Self
+from dataclasses import field
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -11,26 +12,42 @@ from featsel.numerics.kernels import require_kernel_memory
 from featsel.numerics.ridge import RidgePath
 from featsel.problem.target import read_labels
 from featsel.runtime.parameters import (
-    FLAG,
     POSITIVE,
+    NonNegative,
+    Positive,
     estimator,
     list_of,
-    optional,
-    parameter,
-    real,
     whole,
 )
 from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array, Table
 
 
-@estimator("featsel.models")
+@estimator
 class KernelRidgeClassifier(Decider, Learner):
     """Kernel ridge regression on the labels as -1 and 1 (Guyon, 2005).
 
     The kernel is `KernelSVC`'s, on X as it is given, so put `Standardize` or `Normalize` first.
     There is no intercept but what `coef0` supplies. With more than two classes, each is set
     against the rest.
+
+    Parameters
+    ----------
+    coef0 : float, default=1.0
+        The polynomial's constant.
+    degree : int, default=1
+        The polynomial's degree.
+    gamma : float, default=0.0
+        The Gaussian's factor.
+    shrinkage : float, list of floats above 0 or None, default=None
+        The ridge on the kernel's diagonal, or candidates for it. None tries the kernel's largest
+        eigenvalue times 1, 0.1, ... 1e-10.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    balance : bool, default=False
+        Give each class the other's size as its target, so that they sum to 0.
 
     Attributes
     ----------
@@ -48,21 +65,13 @@ class KernelRidgeClassifier(Decider, Learner):
     array([1])
     """
 
-    coef0: float = parameter(real(0), "The polynomial's constant.", default=1.0, kw_only=False)
-    degree: int = parameter(whole(0), "The polynomial's degree.", default=1, kw_only=False)
-    gamma: float = parameter(real(0), "The Gaussian's factor.", default=0.0, kw_only=False)
-    shrinkage: Any = parameter(
-        optional(POSITIVE.otherwise(list_of("such floats", POSITIVE.accepts))),
-        "The ridge on the kernel's diagonal, or candidates for it. None tries the kernel's "
-        "largest eigenvalue times 1, 0.1, ... 1e-10.",
-        default=None,
-        kw_only=False,
+    coef0: NonNegative = field(default=1.0, kw_only=False)
+    degree: Annotated[int, whole(0)] = field(default=1, kw_only=False)
+    gamma: NonNegative = field(default=0.0, kw_only=False)
+    shrinkage: Positive | Annotated[Any, list_of("floats above 0", POSITIVE.accepts)] | None = (
+        field(default=None, kw_only=False)
     )
-    balance: bool = parameter(
-        FLAG,
-        "Give each class the other's size as its target, so that they sum to 0.",
-        default=False,
-    )
+    balance: bool = False
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:

@@ -7,30 +7,16 @@ from scipy import optimize
 
 from featsel.base.learner import Learner, LogOdds
 from featsel.models.evidence import Spectrum
-from featsel.numerics.kernels import (
-    Kernelized,
-    kernel_values,
-    require_kernel_memory,
-    scale_parameter,
-)
+from featsel.numerics.kernels import Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.target import read_labels
 from featsel.runtime.memory import batches
-from featsel.runtime.parameters import FLAG, POSITIVE, estimator, optional, parameter
+from featsel.runtime.parameters import Positive, estimator
 from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array, Table
 
 
-def regularization_parameter() -> Any:
-    return parameter(
-        optional(POSITIVE),
-        "The weight of the squared errors, which the papers call gamma. None takes the value of "
-        "greatest evidence.",
-        default=None,
-    )
-
-
-@estimator("featsel.models")
+@estimator
 class LSSVM(LogOdds, Kernelized, Learner):
     """The least-squares SVM (Suykens & Vandewalle, 1999), tuned by Bayesian evidence.
 
@@ -38,6 +24,29 @@ class LSSVM(LogOdds, Kernelized, Learner):
     `latent_function` is the machine's own output. `decision_function`, `predict` and
     `predict_proba` give the posterior, which also weighs how uncertain that output is. With more
     than two classes, each is set against the rest. Time grows with the cube of the rows.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    kernel : {"linear", "poly", "rbf"}, default="linear"
+        The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
+    degree : int, default=3
+        The polynomial kernel's degree.
+    coef0 : float or None, default=None
+        The polynomial kernel's constant. None is the rows' mean squared distance from their centre,
+        so that the highest power does not drown the others on wide data.
+    gamma : float or None, default=None
+        The Gaussian kernel's factor. None sets it from the data.
+    C : float or None, default=None
+        The weight of the squared errors, which the papers call gamma. None takes the value of
+        greatest evidence.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
+    equal_priors : bool, default=False
+        Take a class and its rest as equally likely, as the paper does.
 
     Attributes
     ----------
@@ -56,11 +65,9 @@ class LSSVM(LogOdds, Kernelized, Learner):
     array([0. , 0.5, 1. ])
     """
 
-    C: float | None = regularization_parameter()
-    scale: bool = scale_parameter()
-    equal_priors: bool = parameter(
-        FLAG, "Take a class and its rest as equally likely, as the paper does.", default=False
-    )
+    C: Positive | None = None
+    scale: bool = True
+    equal_priors: bool = False
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:

@@ -1,5 +1,6 @@
 """A small neural network whose weight decay is set by evidence."""
 
+from dataclasses import field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -7,12 +8,11 @@ from scipy import optimize, special
 from sklearn.utils import check_random_state
 
 from featsel.base.learner import Learner, LogOdds
-from featsel.numerics.kernels import scale_parameter
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.target import read_labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import batches, require_memory
-from featsel.runtime.parameters import estimator, parameter, random_state_parameter, whole
+from featsel.runtime.parameters import Count, Seed, estimator
 from featsel.runtime.types import Array, Table
 
 ROUNDS = 8
@@ -27,12 +27,27 @@ class Posterior(NamedTuple):
     axes: Array
 
 
-@estimator("featsel.models")
+@estimator
 class BayesianMLP(LogOdds, Learner):
     """One layer of tanh units, with weight decay by evidence and moderated outputs (MacKay, 1992).
 
     It holds a rows x weights matrix, so select columns first. With more than two classes, each
     gets a network against the rest.
+
+    Parameters
+    ----------
+    n_hidden : int, default=4
+        The number of hidden units.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    n_init : int, default=3
+        How many random starts to try. The one with the best evidence wins.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
+    random_state : int, RandomState or None, default=None
+        The seed. With None, every fit draws anew.
 
     Attributes
     ----------
@@ -47,10 +62,10 @@ class BayesianMLP(LogOdds, Learner):
     array([0, 0, 1, 1])
     """
 
-    n_hidden: int = parameter(whole(1), "Hidden units.", default=4, kw_only=False)
-    n_init: int = parameter(whole(1), "Starts, of which the best evidence wins.", default=3)
-    scale: bool = scale_parameter()
-    random_state: Any = random_state_parameter()
+    n_hidden: Count = field(default=4, kw_only=False)
+    n_init: Count = 3
+    scale: bool = True
+    random_state: Seed = None
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:

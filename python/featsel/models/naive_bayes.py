@@ -14,13 +14,20 @@ from featsel.runtime.parameters import estimator
 from featsel.runtime.types import Array, Table
 
 
-@estimator("featsel.models")
+@estimator
 class NaiveBayes(Decider, Learner):
     """Naive Bayes in the linear form of Guyon (2005), dense or sparse.
 
     If the whole training matrix holds exactly two values, each column is a coin, smoothed
     towards its class's overall density. Otherwise each is Gaussian, with one variance for all
     classes.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
 
     Attributes
     ----------

@@ -8,17 +8,12 @@ from scipy import optimize
 from featsel.base.learner import Decider, Learner
 from featsel.models.dual import Duals, warn_unconverged
 from featsel.models.expansion import expansion
-from featsel.numerics.kernels import (
-    kernel_values,
-    require_kernel_memory,
-    scale_parameter,
-    typical_gamma,
-)
+from featsel.numerics.kernels import kernel_values, require_kernel_memory, typical_gamma
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.data import Data
 from featsel.problem.target import Labels, read_labels
 from featsel.runtime.blas import blas_threads_for
-from featsel.runtime.parameters import estimator, parameter, whole
+from featsel.runtime.parameters import Count, estimator
 from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array, Table
 
@@ -62,12 +57,20 @@ class Widths(NamedTuple):
     iterations: int
 
 
-@estimator()
+@estimator
 class LearnsWidths:
-    scale: bool = scale_parameter()
-    max_iter: int = parameter(
-        whole(1), "Quasi-Newton steps. Many steps overfit if the columns are many.", default=30
-    )
+    """Learns a Gaussian kernel's width for each column.
+
+    Parameters
+    ----------
+    scale
+        Give each column unit variance. Columns are always centred.
+    max_iter
+        Quasi-Newton steps. Many steps overfit if the columns are many.
+    """
+
+    scale: bool = True
+    max_iter: Count = 30
 
     def _learn_widths(self, data: Data, labels: Labels) -> Widths:
         require_kernel_memory(data.rows, data.owner)
@@ -94,12 +97,23 @@ class LearnsWidths:
         return Widths(gammas, gammas * factors**2, C, value, duals, intercepts, max(found.nit, 1))
 
 
-@estimator("featsel.models")
+@estimator
 class RadiusMarginSVC(Decider, LearnsWidths, Learner):
     """A Gaussian SVM whose C and per-column widths minimise the radius-margin bound.
 
     The method is that of Chapelle et al. (2002). A step costs rows squared times columns, so
     filter wide data first. With more than two classes, each is set against the rest.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
+    max_iter : int, default=30
+        Quasi-Newton steps. Many steps overfit if the columns are many.
 
     Attributes
     ----------

@@ -1,6 +1,7 @@
 """Training on some of the rows."""
 
-from typing import Any, Self
+from dataclasses import field
+from typing import Annotated, Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -13,23 +14,35 @@ from featsel.base.learner import model_outputs
 from featsel.problem.folds import even_sample, places_in_class, take_rows
 from featsel.problem.target import Labels
 from featsel.runtime.parameters import (
-    ESTIMATOR,
-    FLAG,
+    Count,
+    Estimator,
+    Seed,
     estimator,
     list_of,
-    optional,
-    parameter,
-    random_state_parameter,
     whole,
 )
 from featsel.runtime.types import Array, Table
 
 
-@estimator("featsel.models")
+@estimator
 class Subsample(Wrapper):
     """A classifier that is trained on a sample of the rows, and predicts all.
 
     `fit` neither reads nor checks the other rows of X.
+
+    Parameters
+    ----------
+    model : estimator
+        Any scikit-learn classifier.
+    n_samples : int or None, default=None
+        How many rows to draw, without replacement and with at least one of each class. None is all
+        or, with `balance`, as many of each class as the smallest has.
+    balance : bool, default=False
+        Draw equally from the classes. The others make up what one lacks.
+    rows : list of row indices or None, default=None
+        The rows to train on, in place of a random sample.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
 
     Attributes
     ----------
@@ -45,21 +58,11 @@ class Subsample(Wrapper):
     4
     """
 
-    model: Any = parameter(ESTIMATOR, "Any scikit-learn classifier.", kw_only=False)
-    n_samples: int | None = parameter(
-        optional(whole(1)),
-        "How many rows to draw, without replacement and with at least one of each class. None is "
-        "all or, with `balance`, as many of each class as the smallest has.",
-        default=None,
-        kw_only=False,
-    )
-    balance: bool = parameter(
-        FLAG, "Draw equally from the classes. The others make up what one lacks.", default=False
-    )
-    rows: Any = parameter(
-        optional(list_of("row indices", whole(0).accepts)), "These rows, and no draw.", default=None
-    )
-    random_state: Any = random_state_parameter(0)
+    model: Estimator = field(kw_only=False)
+    n_samples: Count | None = field(default=None, kw_only=False)
+    balance: bool = False
+    rows: Annotated[Any, list_of("row indices", whole(0).accepts)] | None = None
+    random_state: Seed = 0
 
     def fit(self, X: Table, y: Any) -> Self:
         labels = self._labels(X, y)

@@ -1,7 +1,8 @@
 """CLOP's support vector classifier."""
 
+from dataclasses import field
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +16,13 @@ from featsel.problem.data import Data
 from featsel.problem.target import Labels, read_labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import memory_limit
-from featsel.runtime.parameters import POSITIVE, estimator, optional, parameter, real, whole
+from featsel.runtime.parameters import (
+    Count,
+    NonNegative,
+    Positive,
+    estimator,
+    whole,
+)
 from featsel.runtime.records import Kernel, Stopping
 from featsel.runtime.types import Array, Table
 
@@ -33,13 +40,33 @@ class Machine(NamedTuple):
     converged: bool
 
 
-@estimator("featsel.models")
+@estimator
 class KernelSVC(Decider, Learner):
     """The squared-slack support vector classifier of CLOP (Guyon et al., 2006), dense or sparse.
 
     The kernel is ``(coef0 + x.z)**degree * exp(-gamma * |x - z|**2)``, on X as it is given. It
     minimises ``|w|**2 / 2 + sum(slack**2) / (2 * shrinkage)``. With more than two classes, each
     is trained against the rest.
+
+    Parameters
+    ----------
+    coef0 : float, default=0.0
+        The polynomial's constant.
+    degree : int, default=1
+        The polynomial's degree; 0 leaves a Gaussian kernel.
+    gamma : float, default=0.0
+        The Gaussian's factor; 0 leaves a polynomial.
+    shrinkage : float, default=0.001
+        The ridge on the kernel's diagonal: 1 / (2 C).
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    tol : float, default=0.0001
+        The error that may remain in the margins, which are 1.
+    max_iter : int or None, default=None
+        A cap on pairwise steps. None sets one from the rows, and goes on with Newton's method if it
+        is reached.
 
     Attributes
     ----------
@@ -62,25 +89,12 @@ class KernelSVC(Decider, Learner):
     array([0, 0, 1, 1])
     """
 
-    coef0: float = parameter(real(0), "The polynomial's constant.", default=0.0, kw_only=False)
-    degree: int = parameter(
-        whole(0), "The polynomial's degree; 0 leaves a Gaussian kernel.", default=1, kw_only=False
-    )
-    gamma: float = parameter(
-        real(0), "The Gaussian's factor; 0 leaves a polynomial.", default=0.0, kw_only=False
-    )
-    shrinkage: float = parameter(
-        real(0), "The ridge on the kernel's diagonal: 1 / (2 C).", default=1e-3, kw_only=False
-    )
-    tol: float = parameter(
-        POSITIVE, "The error that may remain in the margins, which are 1.", default=1e-4
-    )
-    max_iter: int | None = parameter(
-        optional(whole(1)),
-        "A cap on pairwise steps. None sets one from the rows, and goes on with Newton's method "
-        "if it is reached.",
-        default=None,
-    )
+    coef0: NonNegative = field(default=0.0, kw_only=False)
+    degree: Annotated[int, whole(0)] = field(default=1, kw_only=False)
+    gamma: NonNegative = field(default=0.0, kw_only=False)
+    shrinkage: NonNegative = field(default=1e-3, kw_only=False)
+    tol: Positive = 1e-4
+    max_iter: Count | None = None
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from featsel.problem.columns import column_label
 from featsel.problem.containers import matrix_parts
 from featsel.problem.data import Data
 from featsel.problem.target import Labels, Numbers, one_group
-from featsel.runtime.parameters import Rule, one_of, parameter, whole
+from featsel.runtime.parameters import Rule, one_of, whole
 from featsel.runtime.records import Binning, Grouping
 
 
@@ -25,19 +25,12 @@ def _is_pair(value: Any) -> bool:
     return is_pair and one_of("quantile", "uniform").accepts(value[0]) and _is_count(value[1])
 
 
-def bins_parameter(default: str, *, kw_only: bool = True) -> Any:
-    rule = one_of("quantile", "uniform", "mdl", None)
-    return parameter(
-        rule.otherwise(Rule(f"an int from 2 to {_featsel.MOST_BINS}", _is_count)).otherwise(
-            Rule("('uniform', int)", _is_pair)
-        ),
-        "How numeric columns are cut: into bins of equal weight, with a common value in a bin of "
-        "its own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). "
-        "The number of bins follows from the rows, unless it is given; an int alone means "
-        "quantile bins. Columns with few values stay as they are, and with None all do.",
-        default=default,
-        kw_only=kw_only,
-    )
+Bins: TypeAlias = (
+    Literal["quantile", "uniform", "mdl"]
+    | Annotated[int, Rule(f"an int from 2 to {_featsel.MOST_BINS}", _is_count)]
+    | Annotated[tuple[Literal["quantile", "uniform"], int], Rule("('uniform', int)", _is_pair)]
+    | None
+)
 
 
 def binning_of(bins: Any) -> Binning:

@@ -1,20 +1,16 @@
 """What the methods that hold a rows x rows matrix share."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from featsel import _featsel
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import (
-    FLAG,
-    POSITIVE,
+    Count,
+    NonNegative,
+    Positive,
     estimator,
-    one_of,
-    optional,
-    parameter,
-    real,
-    whole,
 )
 from featsel.runtime.records import Kernel
 from featsel.runtime.types import Array
@@ -49,29 +45,27 @@ def typical_gamma(products: Array, weights: Array | None = None) -> float:
     return 1 / (2 * float(products.diagonal() @ shares - shares @ products @ shares) or 1)
 
 
-def scale_parameter() -> Any:
-    return parameter(
-        FLAG, "Give each column unit variance. Columns are always centred.", default=True
-    )
-
-
-@estimator()
+@estimator
 class Kernelized:
-    kernel: str = parameter(
-        one_of("linear", "poly", "rbf"),
-        "x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).",
-        default="linear",
-    )
-    degree: int = parameter(whole(1), "Of the polynomial kernel.", default=3)
-    coef0: float | None = parameter(
-        optional(real(0)),
-        "Of the polynomial kernel. None is the rows' mean squared distance from their centre, so "
-        "that the highest power does not drown the others on wide data.",
-        default=None,
-    )
-    gamma: float | None = parameter(
-        optional(POSITIVE), "Of the Gaussian kernel. None sets it from the data.", default=None
-    )
+    """The parameters of a method that can use a kernel.
+
+    Parameters
+    ----------
+    kernel
+        The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
+    degree
+        The polynomial kernel's degree.
+    coef0
+        The polynomial kernel's constant. None is the rows' mean squared distance from their centre,
+        so that the highest power does not drown the others on wide data.
+    gamma
+        The Gaussian kernel's factor. None sets it from the data.
+    """
+
+    kernel: Literal["linear", "poly", "rbf"] = "linear"
+    degree: Count = 3
+    coef0: NonNegative | None = None
+    gamma: Positive | None = None
 
     def _kernels(
         self, products: Array, factors: tuple[float, ...] = (1,), weights: Array | None = None

@@ -1,5 +1,6 @@
 """Principal components."""
 
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -8,16 +9,25 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from featsel.base.learner import Learner, linear_outputs
 from featsel.numerics.scaled import spread_of
 from featsel.runtime.memory import require_memory
-from featsel.runtime.parameters import estimator, optional, parameter, whole
+from featsel.runtime.parameters import Count, estimator
 from featsel.runtime.types import Array, Table
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class PCExtract(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     """Whitened principal components: each has norm 1 over the training rows.
 
     Components that are only rounding are left out, so there may be fewer than `k`. Sparse input
     is not made dense.
+
+    Parameters
+    ----------
+    k : int or None, default=None
+        The most components. None is all.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
 
     Attributes
     ----------
@@ -34,9 +44,7 @@ class PCExtract(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
            [ 0.707]])
     """
 
-    k: int | None = parameter(
-        optional(whole(1)), "The most components. None is all.", default=None, kw_only=False
-    )
+    k: Count | None = field(default=None, kw_only=False)
 
     def fit(self, X: Table, y: Any = None) -> Self:
         from sklearn.decomposition import PCA

@@ -1,5 +1,6 @@
 """The bins of the information and subset selectors, as a step of its own."""
 
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -9,22 +10,36 @@ from sklearn.utils.validation import check_is_fitted
 
 from featsel import _featsel
 from featsel.base.learner import Learner
-from featsel.numerics.binning import binning_of, bins_parameter, classes_of, naming_columns
+from featsel.numerics.binning import Bins, binning_of, classes_of, naming_columns
 from featsel.numerics.summary import summarize
 from featsel.problem.containers import in_format_of, matrix_parts, with_stored
-from featsel.problem.target import TASK, one_group, read_target, read_weights
-from featsel.runtime.parameters import estimator, parameter
+from featsel.problem.target import Task, one_group, read_target, read_weights
+from featsel.runtime.parameters import estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
     """Replaces each value by the number of its bin, as int16.
 
     Bins count from 0, and NaN gets the number after the last. A column that was mostly zero in
     training counts from the bin of zero instead, so sparse data stays sparse. New values
     beyond the training range, infinite ones too, go to the end bins.
+
+    Parameters
+    ----------
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    task : {"classification", "regression"} or None, default=None
+        What y is, for bins='mdl'.
 
     Attributes
     ----------
@@ -38,8 +53,8 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
     [0, 0, 1, 1]
     """
 
-    bins: Any = bins_parameter("quantile", kw_only=False)
-    task: str | None = parameter(TASK, "What y is, for bins='mdl'.", default=None)
+    bins: Bins = field(default="quantile", kw_only=False)
+    task: Task | None = None
 
     def fit(self, X: Table, y: Any = None, sample_weight: Any = None) -> Self:
         """Only bins="mdl" reads y. A row of weight 2 counts as two rows."""

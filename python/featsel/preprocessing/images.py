@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import field
 from functools import partial
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,16 +13,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from featsel.base.learner import Learner
 from featsel.problem.containers import as_dense, in_format_of
 from featsel.runtime.memory import batches
-from featsel.runtime.parameters import (
-    POSITIVE,
-    Rule,
-    estimator,
-    list_of,
-    one_of,
-    optional,
-    parameter,
-    whole,
-)
+from featsel.runtime.parameters import POSITIVE, Rule, estimator, list_of, optional, whole
 from featsel.runtime.types import Array, Table
 
 
@@ -72,9 +64,23 @@ def _is_kernel(value: Any) -> bool:
     )
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class Convolve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     """Convolves each row, as an image, with a kernel. Beyond the image's edge lie zeros.
+
+    Parameters
+    ----------
+    kernel : 2-D array of numbers or None, default=None
+        The weights to convolve with. None is `gauss_kernel()`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    shape : list of ints or None, default=None
+        Height and width. None is square.
+    order : {"F", "C"}, default="F"
+        Whether a row holds its image column by column, as in CLOP, or row by row. With a square
+        image and a symmetric kernel, both give the same.
 
     Examples
     --------
@@ -83,23 +89,11 @@ class Convolve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     array([[0., 0., 0., 2., 2., 2., 0., 0., 0.]])
     """
 
-    kernel: Any = parameter(
-        optional(Rule("a 2-D array of numbers", _is_kernel)),
-        "None is `gauss_kernel()`.",
-        default=None,
-        kw_only=False,
+    kernel: Annotated[Any, Rule("a 2-D array of numbers", _is_kernel)] | None = field(
+        default=None, kw_only=False
     )
-    shape: Any = parameter(
-        optional(list_of("ints", whole(1).accepts)),
-        "Height and width. None is square.",
-        default=None,
-    )
-    order: str = parameter(
-        one_of("F", "C"),
-        "Whether a row holds its image column by column, as in CLOP, or row by row. With a square "
-        "image and a symmetric kernel, both give the same.",
-        default="F",
-    )
+    shape: Annotated[Any, list_of("ints", whole(1).accepts)] | None = None
+    order: Literal["F", "C"] = "F"
 
     def fit(self, X: Table, y: Any = None) -> Self:
         data = self._training_data(X, self._job())

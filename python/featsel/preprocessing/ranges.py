@@ -1,6 +1,6 @@
 """Scaling by the least and the greatest value."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from featsel.preprocessing.scaling import Scaler, require_room, rescale
 from featsel.problem.containers import in_format_of
 from featsel.problem.data import Data
 from featsel.problem.extent import range_divisors
-from featsel.runtime.parameters import FLAG, POSITIVE, estimator, optional, parameter, real
+from featsel.runtime.parameters import Positive, estimator, real
 from featsel.runtime.types import Array, Table
 
 
@@ -33,12 +33,19 @@ class Affine(Scaler):
         return tags
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class RangeScale(Affine):
     """Maps each column's training range to [0, 1].
 
     A column that was constant in training is 0 on new data too. NaN is ignored, and stays.
     Sparse data stays sparse, though a column with negative values fills up.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
 
     Attributes
     ----------
@@ -64,11 +71,24 @@ class RangeScale(Affine):
         return in_format_of(X, self._apply(data, self.min_, range_divisors(self.range_)))
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class ShiftScale(Affine):
     """(X - offset) / factor, with the same two numbers for all columns.
 
     NaN is ignored, and stays. Sparse data stays sparse if the offset is 0.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    offset : float or None, default=None
+        What to subtract. None is the least training value.
+    factor : float or None, default=None
+        What to divide by. None is the distance from the offset to the greatest training value.
+    log : bool, default=False
+        Then take log(1 + x).
 
     Attributes
     ----------
@@ -82,15 +102,9 @@ class ShiftScale(Affine):
            [0.5 , 1.  ]])
     """
 
-    offset: float | None = parameter(
-        optional(real()), "None is the least training value.", default=None
-    )
-    factor: float | None = parameter(
-        optional(POSITIVE),
-        "None is the distance from the offset to the greatest training value.",
-        default=None,
-    )
-    log: bool = parameter(FLAG, "Then take log(1 + x).", default=False)
+    offset: Annotated[float, real()] | None = None
+    factor: Positive | None = None
+    log: bool = False
 
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:

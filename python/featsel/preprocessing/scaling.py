@@ -10,7 +10,7 @@ from featsel.base.learner import Learner
 from featsel.numerics.summary import summarize
 from featsel.problem.containers import in_format_of, with_stored
 from featsel.problem.data import Data
-from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.parameters import estimator
 from featsel.runtime.types import Array, Table
 
 # The largest dense result that centring may make of a sparse matrix.
@@ -24,11 +24,21 @@ class Scaler(OneToOneFeatureMixin, TransformerMixin, Learner):
         return tags
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class Standardize(Scaler):
     """Gives each column mean 0 and population standard deviation 1.
 
     A constant column is only centred. NaN is ignored, and stays. float32 stays float32.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    center : bool, default=True
+        Subtract the mean. That makes sparse data dense, and is refused above 1 GiB; False keeps it
+        sparse.
 
     Attributes
     ----------
@@ -43,12 +53,7 @@ class Standardize(Scaler):
            [ 1.,  0.]])
     """
 
-    center: bool = parameter(
-        FLAG,
-        "Subtract the mean. That makes sparse data dense, and is refused above 1 GiB; False "
-        "keeps it sparse.",
-        default=True,
-    )
+    center: bool = True
 
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:
@@ -70,11 +75,20 @@ class Standardize(Scaler):
         return tags
 
 
-@estimator("featsel.preprocessing")
+@estimator
 class Normalize(Scaler):
     """Divides each row by its Euclidean norm.
 
     A row of zeros stays as it is. Sparse data stays sparse, and float32 stays float32.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    center : bool, default=False
+        First subtract the row's own mean. That makes sparse data dense, and is refused above 1 GiB.
 
     Examples
     --------
@@ -84,12 +98,7 @@ class Normalize(Scaler):
            [0. , 0. ]])
     """
 
-    center: bool = parameter(
-        FLAG,
-        "First subtract the row's own mean. That makes sparse data dense, and is refused above "
-        "1 GiB.",
-        default=False,
-    )
+    center: bool = False
 
     def fit(self, X: Table, y: Any = None) -> Self:
         self._training_data(X, self._job()).require_finite()

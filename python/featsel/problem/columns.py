@@ -3,24 +3,17 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 from numbers import Integral
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from featsel.runtime.parameters import Rule, optional, parameter
+from featsel.runtime.parameters import Rule
 from featsel.runtime.types import Array
 
-COLUMNS = optional(
-    Rule("column names, indices or a mask", lambda value: isinstance(value, Collection | Integral))
+_COLUMNS = Rule(
+    "names, positions or a mask", lambda value: isinstance(value, Collection | Integral)
 )
-
-
-def categorical_parameter() -> Any:
-    return parameter(
-        COLUMNS,
-        "Nominal columns. A frame's string and category columns are nominal already.",
-        default=None,
-    )
+Columns: TypeAlias = Annotated[Collection[Any] | int, _COLUMNS] | None
 
 
 def as_list(columns: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
@@ -15,14 +15,13 @@ from featsel.runtime.types import Array, Table
 
 Split = tuple[Array, Array]
 
-CV = whole(2).otherwise(
-    Rule(
-        "a splitter or a list of splits",
-        lambda value: (
-            not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
-        ),
-    )
+_SPLITS = Rule(
+    "a splitter or a list of splits",
+    lambda value: (
+        not isinstance(value, str) and (hasattr(value, "split") or isinstance(value, Iterable))
+    ),
 )
+Folds: TypeAlias = Annotated[int, whole(2)] | Annotated[Any, _SPLITS]
 
 
 def splits_of(

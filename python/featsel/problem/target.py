@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from sklearn.utils import column_or_1d
@@ -10,12 +10,11 @@ from sklearn.utils import column_or_1d
 from featsel.problem.extent import range_divisors
 from featsel.problem.levels import as_floats, is_missing, number_levels
 from featsel.runtime.memory import require_memory
-from featsel.runtime.parameters import one_of
 from featsel.runtime.records import Grouping, Machines
 from featsel.runtime.types import Array
 
 MOST_CLASSES = 100_000
-TASK = one_of("classification", "regression", None)
+Task: TypeAlias = Literal["classification", "regression"]
 
 
 class TooFewRows(ValueError):

@@ -1,12 +1,24 @@
-"""Declaring an estimator: each parameter's default, rule and documentation stand in one place."""
+"""Declaring an estimator. A parameter's annotation is both its type and the rule that checks it."""
 
-import inspect
 import math
-import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import dataclass, field, fields
+from functools import cache
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeVar, dataclass_transform
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    TypeAlias,
+    TypeVar,
+    Union,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import numpy as np
 
@@ -19,18 +31,23 @@ class Rule(NamedTuple):
     wording: str
     accepts: Callable[[Any], bool]
 
-    def otherwise(self, other: "Rule") -> "Rule":
-        wording = f"{self.wording} or {other.wording}"
-        return Rule(wording, lambda value: self.accepts(value) or other.accepts(value))
+
+def any_of(*rules: Rule) -> Rule:
+    *others, last = (rule.wording for rule in rules)
+    wording = f"{', '.join(others)} or {last}" if others else last
+    return Rule(wording, lambda value: any(rule.accepts(value) for rule in rules))
 
 
 def one_of(*options: str | None) -> Rule:
-    wording = " or ".join(map(repr, options))
-    return Rule(wording, lambda value: isinstance(value, str | None) and value in options)
+    return any_of(*map(_exactly, options))
+
+
+def _exactly(option: str | None) -> Rule:
+    return Rule(repr(option), lambda value: isinstance(value, str | None) and value == option)
 
 
 def optional(rule: Rule) -> Rule:
-    return rule.otherwise(one_of(None))
+    return any_of(rule, _exactly(None))
 
 
 def whole(least: int) -> Rule:
@@ -38,7 +55,8 @@ def whole(least: int) -> Rule:
 
 
 def real(least: float = -math.inf, most: float = math.inf) -> Rule:
-    limits = f" from {least:g}" * math.isfinite(least) + f" to {most:g}" * math.isfinite(most)
+    ends = [("from", least), ("to", most)]
+    limits = "".join(f" {word} {end:g}" for word, end in ends if math.isfinite(end))
     return Rule(
         f"a float{limits}",
         lambda value: _is(Real, value) and math.isfinite(value) and least <= value <= most,
@@ -62,46 +80,43 @@ FRACTION = Rule("a float between 0 and 1", lambda value: _is(Real, value) and 0 
 ESTIMATOR = Rule(
     "an estimator", lambda value: hasattr(value, "fit") and not isinstance(value, type)
 )
+GENERATOR = Rule("a RandomState", lambda value: isinstance(value, np.random.RandomState))
+
+Count: TypeAlias = Annotated[int, whole(1)]
+Positive: TypeAlias = Annotated[float, POSITIVE]
+NonNegative: TypeAlias = Annotated[float, real(0)]
+# A share may be 0 or 1, and a fraction lies strictly between them.
+Share: TypeAlias = Annotated[float, real(0, 1)]
+Fraction: TypeAlias = Annotated[float, FRACTION]
+Estimator: TypeAlias = Annotated[Any, ESTIMATOR]
+Seed: TypeAlias = Annotated[int, whole(0)] | Annotated[np.random.RandomState, GENERATOR] | None
 
 
-def parameter(rule: Rule, doc: str, *, default: Any = MISSING, kw_only: bool = True) -> Any:
-    return field(default=default, kw_only=kw_only, metadata={"rule": rule, "doc": doc})
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
+def estimator(cls: type[T]) -> type[T]:
+    """Gives a class the signature that scikit-learn needs, from its annotated parameters."""
+    cls = dataclass(repr=False, eq=False, kw_only=True)(cls)
+    # `help` shows the types without their rules.
+    cls.__init__.__annotations__ = get_type_hints(cls.__init__)
+    return cls
 
 
-def random_state_parameter(default: int | None = None) -> Any:
-    generator = Rule("a RandomState", lambda value: isinstance(value, np.random.RandomState))
-    rule = optional(whole(0).otherwise(generator))
-    return parameter(rule, "The seed. With None, every fit draws anew.", default=default)
+def rule_of(annotation: Any) -> Rule:
+    return any_of(*_alternatives(annotation))
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter,))
-def estimator(module: str | None = None) -> Callable[[type[T]], type[T]]:
-    """Gives a class the signature that scikit-learn needs.
-
-    A public class names the `module` that exports it. It pickles under that name, and its
-    docstring gains the parameters.
-    """
-
-    def declare(cls: type[T]) -> type[T]:
-        cls = dataclass(repr=False, eq=False)(cls)
-        if module:
-            cls.__module__ = module
-            about, heading, rest = inspect.cleandoc(cls.__doc__ or "").partition("\n\nAttributes\n")
-            if not heading:
-                about, heading, rest = about.partition("\n\nExamples\n")
-            cls.__doc__ = f"{about}\n\n{_parameters_section(cls)}{heading}{rest}"
-        return cls
-
-    return declare
+def _alternatives(annotation: Any) -> list[Rule]:
+    kind, parts = get_origin(annotation), get_args(annotation)
+    if kind in (Union, UnionType):
+        return [rule for part in parts for rule in _alternatives(part)]
+    if kind is Literal:
+        return [*map(_exactly, parts)]
+    return [parts[1] if kind is Annotated else {bool: FLAG, NoneType: _exactly(None)}[annotation]]
 
 
-def _parameters_section(cls: Any) -> str:
-    lines = ["Parameters", "----------"]
-    for item in sorted(fields(cls), key=lambda item: bool(item.kw_only)):
-        default = "" if item.default is MISSING else f", default={item.default!r}"
-        lines.append(f"{item.name} : {item.metadata['rule'].wording}{default}")
-        lines.append(textwrap.indent(textwrap.fill(item.metadata["doc"], 84), "    "))
-    return "\n".join(lines)
+@cache
+def _rules_of(cls: Any) -> dict[str, Rule]:
+    return {item.name: rule_of(item.type) for item in fields(cls)}
 
 
 def require(rule: Rule, **values: Any) -> None:
@@ -111,8 +126,7 @@ def require(rule: Rule, **values: Any) -> None:
 
 
 def check_parameters(instance: Any) -> None:
-    for name, item in instance.__dataclass_fields__.items():
-        rule = item.metadata.get("rule")
-        if rule and not rule.accepts(value := getattr(instance, name)):
-            owner = type(instance).__name__
-            raise ValueError(f"{name} of {owner} must be {rule.wording}, not {value!r}")
+    cls: type = type(instance)
+    for name, rule in _rules_of(cls).items():
+        if not rule.accepts(value := getattr(instance, name)):
+            raise ValueError(f"{name} of {cls.__name__} must be {rule.wording}, not {value!r}")

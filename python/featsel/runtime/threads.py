@@ -1,12 +1,12 @@
 """The threads and the progress bar that an estimator hands to the core."""
 
 from numbers import Integral
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from featsel.runtime.cores import thread_count
-from featsel.runtime.parameters import FLAG, Rule, estimator, optional, parameter, whole
+from featsel.runtime.parameters import Rule, estimator, whole
 
-N_JOBS = optional(Rule("a non-zero int", lambda value: isinstance(value, Integral) and value != 0))
+NON_ZERO = Rule("a non-zero int", lambda value: isinstance(value, Integral) and value != 0)
 
 
 class Job:
@@ -41,16 +41,20 @@ class Job:
             self._bar.close()
 
 
-@estimator()
+@estimator
 class Threaded:
-    """The parameters of an estimator whose work runs in the core."""
+    """The parameters of an estimator whose work runs in the core.
 
-    n_jobs: int | None = parameter(
-        N_JOBS,
-        "Threads. None uses the available cores, within OMP_NUM_THREADS and threadpoolctl's limit.",
-        default=None,
-    )
-    verbose: bool = parameter(FLAG.otherwise(whole(0)), "Show a progress bar.", default=False)
+    Parameters
+    ----------
+    n_jobs
+        The number of threads. None uses all available cores.
+    verbose
+        Show a progress bar.
+    """
+
+    n_jobs: Annotated[int, NON_ZERO] | None = None
+    verbose: bool | Annotated[int, whole(0)] = False
 
     def _job(self) -> Job:
         return Job(self.n_jobs, type(self).__name__ if self.verbose else None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -11,39 +11,35 @@ from featsel.base.search import Search
 from featsel.base.selector import Weighted
 from featsel.models.dual import Duals, warn_unconverged
 from featsel.models.evidence import Spectrum
-from featsel.models.lssvm import regularization_parameter
-from featsel.numerics.kernels import (
-    LINEAR,
-    Kernelized,
-    kernel_values,
-    require_kernel_memory,
-    scale_parameter,
-)
+from featsel.numerics.kernels import LINEAR, Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, Spread, spread_of, standardized
 from featsel.problem.containers import matrix_parts
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import (
-    FLAG,
-    POSITIVE,
+    Count,
+    Positive,
     estimator,
-    one_of,
-    optional,
-    parameter,
-    whole,
 )
 from featsel.runtime.records import Kernel, Schedule, Space, Stopping
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
-from featsel.selectors.schedule import copies_of, schedule, step_parameter
+from featsel.selectors.schedule import Step, copies_of, schedule
 
 
-@estimator()
+@estimator
 class Elimination(Kernelized, Search):
-    """Ranks every column, so `k` can be changed freely after `fit`."""
+    """Ranks every column, so `k` can be changed freely after `fit`.
 
-    step: Any = step_parameter(0.1)
+    Parameters
+    ----------
+    step
+        What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's schedule: to
+        the next power of two, and then by halves.
+    """
+
+    step: Step = 0.1
 
     _ranks_all = True
 
@@ -88,13 +84,52 @@ def _saliency(job: Job, Z: Scaled, products: Array, kernel: Kernel, duals: Array
     return _featsel.saliency(job, matrix_parts(Z.values[support]), Z.means, kernel, *pairs)
 
 
-@estimator("featsel")
+@estimator
 class SVMRFE(Weighted, Elimination):
     """Recursive feature elimination with a support vector machine (Guyon et al., 2002).
 
     Each round trains a squared-hinge SVM, from the last round's solution, and drops the columns
     that matter least: by w^2 / 2, or with a kernel by how much its cost falls without them. With
     more than two classes, each is set against the rest and the measures add.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    kernel : {"linear", "poly", "rbf"}, default="linear"
+        The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
+    degree : int, default=3
+        The polynomial kernel's degree.
+    coef0 : float or None, default=None
+        The polynomial kernel's constant. None is the rows' mean squared distance from their centre,
+        so that the highest power does not drown the others on wide data.
+    gamma : float or None, default=None
+        The Gaussian kernel's factor. None sets it from the data.
+    step : int, float or {"halving"}, default=0.1
+        What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's schedule: to
+        the next power of two, and then by halves.
+    C : float, default=1.0
+        The weight of the squared slacks.
+    class_weight : {"balanced"} or None, default=None
+        'balanced' gives every class the same total weight.
+    scale : bool, default=True
+        Centre each column, and divide it by its range.
+    tol : float or None, default=None
+        The error that may remain in the margins, which are 1. None solves small problems to 1e-6,
+        and large linear ones to 0.01, which can reorder columns of nearly equal weight.
+    max_sweeps : int, default=5000
+        A cap on the sweeps of a linear round.
 
     Attributes
     ----------
@@ -113,20 +148,11 @@ class SVMRFE(Weighted, Elimination):
     (array([3, 5]), array([64, 32, 16,  8,  4,  2,  1]))
     """
 
-    C: float = parameter(POSITIVE, "The weight of the squared slacks.", default=1.0)
-    class_weight: str | None = parameter(
-        one_of("balanced", None),
-        "'balanced' gives every class the same total weight.",
-        default=None,
-    )
-    scale: bool = parameter(FLAG, "Centre each column, and divide it by its range.", default=True)
-    tol: float | None = parameter(
-        optional(POSITIVE),
-        "The error that may remain in the margins, which are 1. None solves small problems to "
-        "1e-6, and large linear ones to 0.01, which can reorder columns of nearly equal weight.",
-        default=None,
-    )
-    max_sweeps: int = parameter(whole(1), "A cap on the sweeps of a linear round.", default=5000)
+    C: Positive = 1.0
+    class_weight: Literal["balanced"] | None = None
+    scale: bool = True
+    tol: Positive | None = None
+    max_sweeps: Count = 5000
 
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         weights, carried = target.weights, target.weights > 0
@@ -181,11 +207,44 @@ class SVMRFE(Weighted, Elimination):
         return self._rank(data, spread.constant, eliminate)
 
 
-@estimator("featsel")
+@estimator
 class LSSVMRFE(Elimination):
     """Recursive feature elimination with a least-squares SVM (Lu et al., 2003).
 
     As `SVMRFE`, but each round solves a linear system in the rows, so they should be few.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    kernel : {"linear", "poly", "rbf"}, default="linear"
+        The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
+    degree : int, default=3
+        The polynomial kernel's degree.
+    coef0 : float or None, default=None
+        The polynomial kernel's constant. None is the rows' mean squared distance from their centre,
+        so that the highest power does not drown the others on wide data.
+    gamma : float or None, default=None
+        The Gaussian kernel's factor. None sets it from the data.
+    step : int, float or {"halving"}, default=0.1
+        What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's schedule: to
+        the next power of two, and then by halves.
+    C : float or None, default=None
+        The weight of the squared errors, which the papers call gamma. None takes the value of
+        greatest evidence.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
 
     Examples
     --------
@@ -197,8 +256,8 @@ class LSSVMRFE(Elimination):
     array([3, 5])
     """
 
-    C: float | None = regularization_parameter()
-    scale: bool = scale_parameter()
+    C: Positive | None = None
+    scale: bool = True
 
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         require_kernel_memory(data.rows, data.owner)

@@ -1,32 +1,27 @@
 """Selection by the Bayesian evidence of a least-squares SVM."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from featsel import _featsel
 from featsel.base.search import Search
 from featsel.models.evidence import SCAN, Spectrum
-from featsel.numerics.kernels import (
-    Kernelized,
-    kernel_values,
-    require_kernel_memory,
-    scale_parameter,
-)
+from featsel.numerics.kernels import Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.numerics.ties import best_of
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.memory import batches
-from featsel.runtime.parameters import estimator, one_of, optional, parameter, real
+from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Schedule
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
-from featsel.selectors.schedule import copies_of, schedule, step_parameter
+from featsel.selectors.schedule import Step, copies_of, schedule
 
 
-@estimator("featsel")
+@estimator
 class EvidenceSearch(Kernelized, Search):
     """The columns that give a least-squares SVM the greatest evidence (Van Gestel et al., 2002).
 
@@ -35,6 +30,41 @@ class EvidenceSearch(Kernelized, Search):
     columns that matter only together, given a nonlinear kernel.
     With a linear kernel all candidates share one
     decomposition. With another, each needs its own, so filter wide data first.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    kernel : {"linear", "poly", "rbf"}, default="linear"
+        The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
+    degree : int, default=3
+        The polynomial kernel's degree.
+    coef0 : float or None, default=None
+        The polynomial kernel's constant. None is the rows' mean squared distance from their centre,
+        so that the highest power does not drown the others on wide data.
+    gamma : float or None, default=None
+        The Gaussian kernel's factor. None sets it from the data.
+    direction : {"forward", "backward"}, default="forward"
+        Whether to add columns or to remove them.
+    step : int, float or {"halving"}, default=1
+        What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's schedule: to
+        the next power of two, and then by halves.
+    column_cost : float or None, default=None
+        The log evidence that each column must add. None is the logarithm of the number of columns,
+        which allows for the best of many being noise. 0 is the papers' rule.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
 
     Attributes
     ----------
@@ -53,15 +83,10 @@ class EvidenceSearch(Kernelized, Search):
     array([3, 5])
     """
 
-    direction: str = parameter(one_of("forward", "backward"), "Of the search.", default="forward")
-    step: Any = step_parameter(1)
-    column_cost: float | None = parameter(
-        optional(real(0)),
-        "The log evidence that each column must add. None is the logarithm of the number of "
-        "columns, which allows for the best of many being noise. 0 is the papers' rule.",
-        default=None,
-    )
-    scale: bool = scale_parameter()
+    direction: Literal["forward", "backward"] = "forward"
+    step: Step = 1
+    column_cost: NonNegative | None = None
+    scale: bool = True
 
     _finds_own_size = True
 

@@ -2,7 +2,7 @@
 
 import math
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -12,20 +12,12 @@ from featsel.base.ranker import Ranker
 from featsel.numerics.binning import classes_of, naming_columns
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
-from featsel.runtime.parameters import (
-    estimator,
-    one_of,
-    optional,
-    parameter,
-    random_state_parameter,
-    real,
-    whole,
-)
+from featsel.runtime.parameters import Count, Seed, Share, estimator
 from featsel.runtime.records import Forest
 from featsel.runtime.types import Array
 
 
-@estimator("featsel")
+@estimator
 class ForestImportance(Ranker):
     """The importance of each column in a random forest (Breiman, 2001).
 
@@ -34,6 +26,38 @@ class ForestImportance(Ranker):
     share of its variance. Columns are cut into up to 63 bins, and a gap goes to the side that
     suits it. Columns with the same bins count as one, and get the same score. The forest is not
     kept; scikit-learn's serves for prediction.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    n_estimators : int, default=300
+        The number of trees.
+    importance : {"permutation", "impurity"}, default="permutation"
+        How to measure importance. 'impurity' is the column's share of the fall in Gini impurity or
+        variance. It is quicker, and favours columns of many values.
+    max_features : int, float or {"sqrt", "log2"}, default="sqrt"
+        The columns that a node tries: a count, or a fraction or function of those that vary.
+    max_depth : int or None, default=None
+        The greatest depth of a tree. None grows until a node is pure or, for a numeric y, has under
+        5 distinct rows.
+    class_weight : {"balanced"} or None, default=None
+        'balanced' gives every class the same total weight, in the splits and in the error.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
 
     Examples
     --------
@@ -44,29 +68,12 @@ class ForestImportance(Ranker):
     array([3, 5])
     """
 
-    n_estimators: int = parameter(whole(1), "The number of trees.", default=300)
-    importance: str = parameter(
-        one_of("permutation", "impurity"),
-        "'impurity' is the column's share of the fall in Gini impurity or variance. It is quicker, "
-        "and favours columns of many values.",
-        default="permutation",
-    )
-    max_features: int | float | str = parameter(
-        whole(1).otherwise(real(0, 1)).otherwise(one_of("sqrt", "log2")),
-        "The columns that a node tries: a count, or a fraction or function of those that vary.",
-        default="sqrt",
-    )
-    max_depth: int | None = parameter(
-        optional(whole(1)),
-        "None grows until a node is pure or, for a numeric y, has under 5 distinct rows.",
-        default=None,
-    )
-    class_weight: str | None = parameter(
-        one_of("balanced", None),
-        "'balanced' gives every class the same total weight, in the splits and in the error.",
-        default=None,
-    )
-    random_state: Any = random_state_parameter(0)
+    n_estimators: Count = 300
+    importance: Literal["permutation", "impurity"] = "permutation"
+    max_features: Count | Share | Literal["sqrt", "log2"] = "sqrt"
+    max_depth: Count | None = None
+    class_weight: Literal["balanced"] | None = None
+    random_state: Seed = 0
 
     _takes_nan = _takes_nominal = _takes_numeric_target = True
 

@@ -10,18 +10,37 @@ from featsel.base.selector import Weighted
 from featsel.numerics.scaled import spread_of
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
-from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.parameters import estimator
 from featsel.runtime.records import Candidates
 from featsel.runtime.types import Array
 
 
-@estimator("featsel")
+@estimator
 class GramSchmidt(Weighted, Search):
     """Each pick explains most of what the earlier picks leave (Stoppiglia et al., 2003).
 
     y may be classes, a quantity, or several quantities. `gains_` holds each pick's rise in R^2;
     with several outputs or classes, in the sum of the squared canonical correlations. The search
     stops short of `k` when y is explained, or when every column left is a combination of the picks.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    center : bool, default=True
+        Fit an intercept, without making sparse data dense. False skips this, as the CLOP toolbox
+        does.
 
     Examples
     --------
@@ -32,9 +51,7 @@ class GramSchmidt(Weighted, Search):
     array([90,  7])
     """
 
-    center: bool = parameter(
-        FLAG, "Fit an intercept, without making sparse data dense. False is CLOP's.", default=True
-    )
+    center: bool = True
 
     _takes_numeric_target = _takes_several_outputs = True
     _fills_up = False

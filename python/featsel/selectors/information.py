@@ -4,18 +4,41 @@ from typing import Any, ClassVar
 
 from featsel import _featsel
 from featsel.base.ranker import Ranker
-from featsel.numerics.binning import bins_parameter
+from featsel.numerics.binning import Bins
 from featsel.problem.data import Data
-from featsel.runtime.parameters import estimator, parameter, real
+from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.binned import Binned, BinnedSearch
 
 
-@estimator("featsel")
+@estimator
 class MIM(Binned, Ranker):
     """Each column's mutual information with the class, in bits (Lewis, 1992).
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -24,7 +47,7 @@ class MIM(Binned, Ranker):
     array([1., 0.])
     """
 
-    bins: Any = bins_parameter("quantile")
+    bins: Bins = "quantile"
 
     _is_marginal = True
 
@@ -33,11 +56,34 @@ class MIM(Binned, Ranker):
         return table.relevance(), table.constant()
 
 
-@estimator("featsel")
+@estimator
 class InfoGain(MIM):
     """Information gain in bits (Quinlan, 1986), after cutting each column where the classes change.
 
     A column with no cut that is worth its description scores 0. `min_score=0` keeps the others.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -47,14 +93,23 @@ class InfoGain(MIM):
     array([1., 0.])
     """
 
-    bins: Any = bins_parameter("mdl")
+    bins: Bins = "mdl"
 
 
-@estimator()
+@estimator
 class Greedy(BinnedSearch):
-    """Picks the most relevant column, and then each time the best by a criterion."""
+    """Picks the most relevant column, and then each time the best by a criterion.
 
-    bins: Any = bins_parameter("quantile")
+    Parameters
+    ----------
+    bins
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    """
+
+    bins: Bins = "quantile"
 
     _criterion: ClassVar[str]
 
@@ -62,11 +117,32 @@ class Greedy(BinnedSearch):
         return table.greedy(job, plan, self._criterion, getattr(self, "beta", 0.0))
 
 
-@estimator("featsel")
+@estimator
 class MRMR(Greedy):
     """Minimum redundancy and maximum relevance (Peng et al., 2005).
 
     Each pick f maximises I(f; Y) less the mean of I(f; s) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -79,11 +155,34 @@ class MRMR(Greedy):
     _criterion = "MRMR"
 
 
-@estimator("featsel")
+@estimator
 class MIFS(Greedy):
     """Mutual information feature selection (Battiti, 1994).
 
     Each pick f maximises I(f; Y) less `beta` times the sum of I(f; s) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    beta : float, default=0.5
+        The weight of redundancy.
 
     Examples
     --------
@@ -95,14 +194,37 @@ class MIFS(Greedy):
 
     _criterion = "MIFS"
 
-    beta: float = parameter(real(0), "The weight of redundancy.", default=0.5)
+    beta: NonNegative = 0.5
 
 
-@estimator("featsel")
+@estimator
 class MIFSU(Greedy):
     """MIFS for uniformly spread information (Kwak & Choi, 2002).
 
     As `MIFS`, with each I(f; s) weighted by I(s; Y) / H(s).
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    beta : float, default=1.0
+        The weight of redundancy.
 
     Examples
     --------
@@ -114,14 +236,35 @@ class MIFSU(Greedy):
 
     _criterion = "MIFSU"
 
-    beta: float = parameter(real(0), "The weight of redundancy.", default=1.0)
+    beta: NonNegative = 1.0
 
 
-@estimator("featsel")
+@estimator
 class JMI(Greedy):
     """Joint mutual information (Yang & Moody, 1999). It sees pairs that matter together.
 
     Each pick f maximises the sum of I(f, s; Y) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -134,11 +277,32 @@ class JMI(Greedy):
     _criterion = "JMI"
 
 
-@estimator("featsel")
+@estimator
 class JMIM(Greedy):
     """Joint mutual information maximisation (Bennasar et al., 2015).
 
     Each pick f maximises the least I(f, s; Y) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -151,11 +315,32 @@ class JMIM(Greedy):
     _criterion = "JMIM"
 
 
-@estimator("featsel")
+@estimator
 class CMIM(Greedy):
     """Conditional mutual information maximisation (Fleuret, 2004).
 
     Each pick f maximises the least of I(f; Y) and of I(f; Y | s) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -168,11 +353,32 @@ class CMIM(Greedy):
     _criterion = "CMIM"
 
 
-@estimator("featsel")
+@estimator
 class CIFE(Greedy):
     """Conditional infomax feature extraction (Lin & Tang, 2006).
 
     Each pick f maximises I(f; Y) less the sum of I(f; s) - I(f; s | Y) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -185,11 +391,32 @@ class CIFE(Greedy):
     _criterion = "CIFE"
 
 
-@estimator("featsel")
+@estimator
 class ICAP(Greedy):
     """Interaction capping (Jakulin, 2005).
 
     As `CIFE`, but only the earlier picks that make f redundant count.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -202,11 +429,32 @@ class ICAP(Greedy):
     _criterion = "ICAP"
 
 
-@estimator("featsel")
+@estimator
 class DISR(Greedy):
     """Double input symmetrical relevance (Meyer & Bontempi, 2006).
 
     Each pick f maximises the sum of I(f, s; Y) / H(f, s, Y) over the earlier picks s.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------

@@ -8,13 +8,35 @@ from featsel.runtime.parameters import estimator
 from featsel.runtime.types import Array
 
 
-@estimator("featsel")
+@estimator
 class RadiusMargin(LearnsWidths, Ranker):
     """Ranks by the width that the radius-margin bound gives each column (Chapelle et al., 2002).
 
     `scores_` holds the gammas of a Gaussian SVM on the standardised columns; near 0 means unused.
     `models.RadiusMarginSVC` predicts with them. A step costs rows squared times columns, so
     filter wide data first.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
+    max_iter : int, default=30
+        Quasi-Newton steps. Many steps overfit if the columns are many.
 
     Examples
     --------

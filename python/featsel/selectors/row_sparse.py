@@ -1,6 +1,6 @@
 """Regression with a penalty on the norm of each column's weights."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from scipy import special
@@ -8,14 +8,20 @@ from scipy import special
 from featsel import _featsel
 from featsel.base.ranker import Ranker
 from featsel.models.dual import warn_unconverged
-from featsel.numerics.kernels import require_kernel_memory, scale_parameter
+from featsel.numerics.kernels import require_kernel_memory
 from featsel.numerics.ridge import solve_ridged
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import require_memory
-from featsel.runtime.parameters import POSITIVE, Rule, estimator, one_of, parameter, real, whole
+from featsel.runtime.parameters import (
+    Count,
+    Positive,
+    Rule,
+    estimator,
+    real,
+)
 from featsel.runtime.records import Stopping
 from featsel.runtime.types import Array
 
@@ -24,12 +30,18 @@ def _norms(rows: Array) -> Array:
     return np.sqrt(np.einsum("ij,ij->i", rows, rows))
 
 
-@estimator()
+@estimator
 class RowSparse(Ranker):
     """`scores_` holds the norms of the weights. Columns without weight follow by how near they
-    are to getting some."""
+    are to getting some.
 
-    scale: bool = scale_parameter()
+    Parameters
+    ----------
+    scale
+        Give each column unit variance. Columns are always centred.
+    """
+
+    scale: bool = True
 
     def _keep_weights(self, weights: Array, pulls: Array, converged: bool) -> Array:
         """A pull is the norm of a gradient over the penalty: at most 1 without weight."""
@@ -42,13 +54,41 @@ class RowSparse(Ranker):
         return np.where(self.scores_ > 0, self.scores_, -1 / (1 + self._pulls))
 
 
-@estimator("featsel")
+@estimator
 class L21(RowSparse):
     """Squared or logistic loss with an L2,1 penalty (Liu et al., 2009).
 
     All classes, each as -1 and 1 against the rest, or all outputs of a numeric y share their
     columns. There are intercepts. `min_score=0` keeps just the columns with weight; the others
     are ranked by how near they are to getting some.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
+    loss : {"squared", "logistic"}, default="squared"
+        The loss to minimise. 'logistic' needs classes.
+    alpha : float, default=0.1
+        The penalty, as a fraction of the least one that leaves no column.
+    tol : float, default=0.0001
+        The error that may remain in a gradient, over the penalty.
+    max_iter : int, default=1000
+        A cap on the rounds.
 
     Attributes
     ----------
@@ -65,18 +105,13 @@ class L21(RowSparse):
     array([0, 1, 2])
     """
 
-    loss: str = parameter(
-        one_of("squared", "logistic"), "Logistic needs classes.", default="squared"
-    )
-    alpha: float = parameter(
+    loss: Literal["squared", "logistic"] = "squared"
+    alpha: Annotated[
+        float,
         Rule("a float above 0, up to 1", lambda value: real(0, 1).accepts(value) and value > 0),
-        "The penalty, as a fraction of the least one that leaves no column.",
-        default=0.1,
-    )
-    tol: float = parameter(
-        POSITIVE, "The error that may remain in a gradient, over the penalty.", default=1e-4
-    )
-    max_iter: int = parameter(whole(1), "A cap on the rounds.", default=1000)
+    ] = 0.1
+    tol: Positive = 1e-4
+    max_iter: Count = 1000
 
     _takes_numeric_target = _takes_several_outputs = True
 
@@ -169,13 +204,39 @@ class LogisticLoss(SquaredLoss):
         return np.logaddexp(0, -self.targets * outputs).sum()
 
 
-@estimator("featsel")
+@estimator
 class RFS(RowSparse):
     """Robust feature selection (Nie et al., 2010): the L2,1 norm of both errors and weights.
 
     A row's error counts by its norm and not its square, so outliers weigh less. The targets are
     the centred class indicators. Each round solves a system in the rows or the columns,
     whichever are fewer.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    scale : bool, default=True
+        Give each column unit variance. Columns are always centred.
+    gamma : float, default=1.0
+        The weight of the penalty.
+    tol : float, default=1e-06
+        The relative fall of the objective at which to stop.
+    max_iter : int, default=1000
+        A cap on the rounds.
 
     Attributes
     ----------
@@ -191,11 +252,9 @@ class RFS(RowSparse):
     array([0, 1, 2])
     """
 
-    gamma: float = parameter(POSITIVE, "The weight of the penalty.", default=1.0)
-    tol: float = parameter(
-        POSITIVE, "The relative fall of the objective at which to stop.", default=1e-6
-    )
-    max_iter: int = parameter(whole(1), "A cap on the rounds.", default=1000)
+    gamma: Positive = 1.0
+    tol: Positive = 1e-6
+    max_iter: Count = 1000
 
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         require_kernel_memory(min(data.rows, data.columns), data.owner)

@@ -1,24 +1,17 @@
 """The rounds of a backward elimination."""
 
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from featsel.numerics.scaled import Scaled, spread_of
 from featsel.problem.data import Data
 from featsel.runtime.memory import batches
-from featsel.runtime.parameters import FRACTION, one_of, parameter, whole
+from featsel.runtime.parameters import Count, Fraction
 from featsel.runtime.records import Schedule
 from featsel.runtime.types import Array
 
-
-def step_parameter(default: float) -> Any:
-    return parameter(
-        whole(1).otherwise(FRACTION).otherwise(one_of("halving")),
-        "What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's "
-        "schedule: to the next power of two, and then by halves.",
-        default=default,
-    )
+Step: TypeAlias = Count | Fraction | Literal["halving"]
 
 
 def schedule(step: Any, left_out: Array, keep: list[int], least: int = 1) -> Schedule:

@@ -10,7 +10,7 @@ from featsel.numerics.ties import best_of
 from featsel.problem.data import Data
 from featsel.problem.target import Labels
 from featsel.runtime.memory import batches
-from featsel.runtime.parameters import estimator, optional, parameter, real
+from featsel.runtime.parameters import Share, estimator
 from featsel.runtime.records import Plan
 from featsel.runtime.types import Array
 
@@ -118,7 +118,7 @@ class Steps:
         return True
 
 
-@estimator("featsel")
+@estimator
 class StepwiseLogistic(Search):
     """Stepwise logistic regression (Hosmer & Lemeshow, 2000).
 
@@ -126,6 +126,27 @@ class StepwiseLogistic(Search):
     likelihood-ratio test agrees. It stops when nothing enters, a set recurs, the classes are
     separated, or `k` is reached. With more than two classes, a column's statistic is its best
     for one class against the rest.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    p_enter : float or None, default=None
+        A column enters below this p-value. None is `p_remove` over the number of tests in a step,
+        so that noise seldom enters. The textbook's is 0.05.
+    p_remove : float, default=0.05
+        A column leaves above this p-value.
 
     Attributes
     ----------
@@ -141,13 +162,8 @@ class StepwiseLogistic(Search):
     array([3, 5])
     """
 
-    p_enter: float | None = parameter(
-        optional(real(0, 1)),
-        "A column enters below this p-value. None is `p_remove` over the number of tests in a "
-        "step, so that noise seldom enters. The textbook's is 0.05.",
-        default=None,
-    )
-    p_remove: float = parameter(real(0, 1), "A column leaves above this p-value.", default=0.05)
+    p_enter: Share | None = None
+    p_remove: Share = 0.05
 
     _finds_own_size = True
 

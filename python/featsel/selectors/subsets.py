@@ -1,21 +1,28 @@
 """Filters that judge whole subsets, and find their own size."""
 
-from typing import Any
-
 from featsel import _featsel
-from featsel.numerics.binning import bins_parameter
-from featsel.runtime.parameters import FLAG, estimator, parameter, real
+from featsel.numerics.binning import Bins
+from featsel.runtime.parameters import Share, estimator
 from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.binned import BinnedSearch
 
 
-@estimator()
+@estimator
 class Subset(BinnedSearch):
-    """`scores_` holds each column's symmetric uncertainty with the class."""
+    """`scores_` holds each column's symmetric uncertainty with the class.
 
-    bins: Any = bins_parameter("mdl")
+    Parameters
+    ----------
+    bins
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    """
+
+    bins: Bins = "mdl"
 
     _finds_own_size = True
 
@@ -23,12 +30,35 @@ class Subset(BinnedSearch):
         return table.correlation()
 
 
-@estimator("featsel")
+@estimator
 class FCBF(Subset):
     """The fast correlation-based filter (Yu & Liu, 2003).
 
     It goes down the columns by symmetric uncertainty with the class. Each survivor removes the
     later ones that are at least as near to it as to the class.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    threshold : float, default=0.0
+        Columns need a symmetric uncertainty with the class above this.
 
     Examples
     --------
@@ -38,20 +68,42 @@ class FCBF(Subset):
     array([0, 2])
     """
 
-    threshold: float = parameter(
-        real(0, 1), "Columns need a symmetric uncertainty with the class above this.", default=0.0
-    )
+    threshold: Share = 0.0
 
     def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
         return table.fcbf(job, plan.keep, self.threshold)
 
 
-@estimator("featsel")
+@estimator
 class CFS(Subset):
     """Correlation-based feature selection (Hall, 1999), by best-first search.
 
     A subset's merit is its summed symmetric uncertainty with the class, over the root of that
     among its columns. `gains_` holds each step's rise in merit, and sums to the merit found.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    locally_predictive : bool, default=True
+        After the search, add each column that is no nearer to any member than to the class. These
+        have a gain of 0.
 
     Examples
     --------
@@ -61,23 +113,39 @@ class CFS(Subset):
     array([0, 2])
     """
 
-    locally_predictive: bool = parameter(
-        FLAG,
-        "After the search, add each column that is no nearer to any member than to the class. "
-        "These have a gain of 0.",
-        default=True,
-    )
+    locally_predictive: bool = True
 
     def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
         return table.cfs(job, plan.keep, bool(self.locally_predictive))
 
 
-@estimator("featsel")
+@estimator
 class Consistency(Subset):
     """The consistency filter (Liu & Setiono, 1996), by best-first search.
 
     A subset's consistency is the share of rows that are in the majority class of the rows that
     agree with them on it. `gains_` holds each step's rise. With few rows, noise soon reaches 1.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
 
     Examples
     --------
@@ -91,12 +159,35 @@ class Consistency(Subset):
         return table.consistency(job, plan.keep)
 
 
-@estimator("featsel")
+@estimator
 class INTERACT(Subset):
     """Backward elimination by consistency (Zhao & Liu, 2007). It keeps columns that interact.
 
     From the least symmetric uncertainty with the class upwards, a column is dropped if the
     others are as consistent without it. `gains_` holds what dropping each survivor would have cost.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
+        How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
+        own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
+        number of bins follows from the rows, unless it is given; an int alone means quantile bins.
+        Columns with few values stay as they are, and with None all do.
+    delta : float, default=0.0001
+        The loss of consistency that still lets a column go.
 
     Examples
     --------
@@ -106,9 +197,7 @@ class INTERACT(Subset):
     array([0, 2])
     """
 
-    delta: float = parameter(
-        real(0, 1), "The loss of consistency that still lets a column go.", default=1e-4
-    )
+    delta: Share = 1e-4
 
     def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
         return table.interact(job, plan.keep, self.delta)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from featsel.numerics.tally import Tally
 from featsel.numerics.ties import exceeds
 from featsel.problem.data import Data
 from featsel.problem.target import Labels, TooFewRows
-from featsel.runtime.parameters import FLAG, Rule, estimator, parameter
+from featsel.runtime.parameters import Rule, estimator
 from featsel.runtime.types import Array
 
 
@@ -63,13 +63,31 @@ class OneAgainstRest(Univariate):
         return best
 
 
-@estimator("featsel")
+@estimator
 class S2N(OneAgainstRest):
     """The signal-to-noise ratio of Golub et al. (1999).
 
     The distance between the class means, over the mean of the classes' population standard
     deviations. This is CLOP's form, twice Golub's value. With more than two classes, a column
     gets its best score for one class against the rest.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
 
     Examples
     --------
@@ -83,13 +101,31 @@ class S2N(OneAgainstRest):
         return 2 * np.abs(one.mean - rest.mean) / (one.deviation + rest.deviation)
 
 
-@estimator("featsel")
+@estimator
 class FScore(OneAgainstRest):
     """The F-score of Chen and Lin (2006).
 
     The squared distances of both class means from the overall mean, over the sum of the
     classes' sample variances. With more than two classes, a column gets its best score for one
     class against the rest.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
 
     Examples
     --------
@@ -106,9 +142,27 @@ class FScore(OneAgainstRest):
         return shares * (one.mean - rest.mean) ** 2 / (one.variance + rest.variance)
 
 
-@estimator("featsel")
+@estimator
 class FisherScore(Univariate):
     """Fisher's score (Duda et al., 2001): the scatter between the classes over that within them.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
 
     Examples
     --------
@@ -123,12 +177,33 @@ class FisherScore(Univariate):
         return np.fmax(0, between / within * summary.has_replicates())
 
 
-@estimator("featsel")
+@estimator
 class TraceRatio(FisherScore):
     """The `k` columns with the best ratio of summed between-class to summed within-class scatter.
 
     The iteration of Nie et al. (2008) finds the global optimum. `scores_` holds each column's
     own ratio. The best sets of different sizes need not nest, so `order_` changes with `k`.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    scale : bool, default=True
+        Give every column unit variance, which leads to FisherScore's columns. False is the paper's
+        form, for columns in one unit: it favours columns of small variance.
 
     Examples
     --------
@@ -140,12 +215,7 @@ class TraceRatio(FisherScore):
     array([0, 2])
     """
 
-    scale: bool = parameter(
-        FLAG,
-        "Give every column unit variance, which leads to FisherScore's columns. False is the "
-        "paper's form, for columns in one unit: it favours columns of small variance.",
-        default=True,
-    )
+    scale: bool = True
 
     def _scores(self, tally: Tally) -> Array:
         scores = super()._scores(tally)
@@ -168,11 +238,32 @@ class TraceRatio(FisherScore):
             merit = between - ratio * within
 
 
-@estimator("featsel")
+@estimator
 class TP(Mergeable):
     """The number of positive rows in which a column is above zero (Weston et al., 2003).
 
     It is meant for sparse binary data with a rare positive class. Other rows play no part.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    pos_label : label or None, default=None
+        The positive class. None takes the rarer of two classes (the later label, if they are of one
+        size), and each column's best of more.
 
     Examples
     --------
@@ -182,12 +273,9 @@ class TP(Mergeable):
     array([2., 1.])
     """
 
-    pos_label: Any = parameter(
-        Rule("a label or None", lambda value: isinstance(value, Hashable)),
-        "The positive class. None takes the rarer of two classes (the later label, if they are "
-        "of one size), and each column's best of more.",
-        default=None,
-    )
+    pos_label: Annotated[
+        Any, Rule("a label or None", lambda value: isinstance(value, Hashable))
+    ] = None
 
     def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
         tally = super()._count(data, target)
@@ -209,12 +297,30 @@ class TP(Mergeable):
         return np.array([first_is_rarer, not first_is_rarer])
 
 
-@estimator("featsel")
+@estimator
 class Gini(Weighted, Ranker):
     """How much the best cut of a column lowers the Gini impurity (Breiman et al., 1984).
 
     A nominal column splits into all its levels, less what the levels beyond two would gain by
     chance.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
 
     Examples
     --------

@@ -18,13 +18,13 @@ from featsel.numerics.tails import (
 )
 from featsel.numerics.tally import Tally
 from featsel.problem.data import Data
-from featsel.runtime.parameters import FLAG, estimator, parameter
+from featsel.runtime.parameters import estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.univariate import OneAgainstRest, Univariate
 
 
-@estimator()
+@estimator
 class UnivariateTest(Univariate, Tested):
     """P-values cost more than the scores, so they are computed on demand, from the tally."""
 
@@ -98,9 +98,31 @@ def contrast_count(summary: Summary) -> int:
     return max(1, len(summary.contrasted))
 
 
-@estimator("featsel")
+@estimator
 class FTest(UnivariateTest):
     """The F statistic of one-way analysis of variance, or of simple regression on a numeric y.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    pvalue : float or None, default=None
+        Keep only columns whose p-value is at most this.
+    fdr : float or None, default=None
+        The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
 
     Attributes
     ----------
@@ -128,12 +150,34 @@ class FTest(UnivariateTest):
         return anova_pvalues(self.scores_, summary)
 
 
-@estimator("featsel")
+@estimator
 class Pearson(UnivariateTest, OneAgainstRest):
     """The absolute correlation with a numeric y, or with membership of a class.
 
     With more than two classes, a column gets its best score for one class against the rest,
     and its p-value allows for that choice.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    pvalue : float or None, default=None
+        Keep only columns whose p-value is at most this.
+    fdr : float or None, default=None
+        The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
 
     Attributes
     ----------
@@ -163,12 +207,36 @@ class Pearson(UnivariateTest, OneAgainstRest):
         return contrast_count(summary) * special.fdtrc(1, summary.occupancy()[0] - 2, statistics)
 
 
-@estimator("featsel")
+@estimator
 class TTest(UnivariateTest, OneAgainstRest):
     """The absolute two-sample t statistic.
 
     With more than two classes, a column gets its best score for one class against the rest,
     and its p-value allows for that choice.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    pvalue : float or None, default=None
+        Keep only columns whose p-value is at most this.
+    fdr : float or None, default=None
+        The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
+    equal_var : bool, default=True
+        Pool the variances, as Student's test does. False is Welch's test.
 
     Attributes
     ----------
@@ -183,9 +251,7 @@ class TTest(UnivariateTest, OneAgainstRest):
     array([2.828, 0.707])
     """
 
-    equal_var: bool = parameter(
-        FLAG, "Pool the variances, as Student's test does. False is Welch's test.", default=True
-    )
+    equal_var: bool = True
 
     def _scores(self, tally: Tally) -> Array:
         scores = super()._scores(tally)
@@ -224,13 +290,35 @@ def _least_welch_pvalues(summary: Summary) -> Array:
     return least
 
 
-@estimator("featsel")
+@estimator
 class Chi2(UnivariateTest):
     """The chi-squared statistic of scikit-learn's `chi2`, for counts.
 
     It compares a column's sum in each class with that class's share of the rows. It is not the
     test of independence on a table of levels, and it depends on a column's unit. Values must
     not be negative.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    pvalue : float or None, default=None
+        Keep only columns whose p-value is at most this.
+    fdr : float or None, default=None
+        The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
 
     Attributes
     ----------

@@ -1,26 +1,24 @@
 """Watermelon."""
 
 import math
+from typing import Annotated, Literal
 
 from featsel import _featsel
 from featsel.base.search import Search
 from featsel.problem.data import Data
 from featsel.problem.target import Labels, read_labels
 from featsel.runtime.parameters import (
-    FLAG,
-    POSITIVE,
+    Positive,
     Rule,
+    Share,
     estimator,
-    one_of,
-    parameter,
-    real,
     whole,
 )
 from featsel.runtime.records import Estimate, Rules
 from featsel.runtime.types import Array
 
 
-@estimator("featsel")
+@estimator
 class Watermelon(Search):
     """Watermelon (Xie & Stork, 2020), as the authors' program has it from November 2020 on.
 
@@ -29,6 +27,41 @@ class Watermelon(Search):
     rank-correlated with a pick, and lets those that share much information with a pick share
     its errors. Columns are standardised first. A class of one row is left out, as some noise
     would always set it apart.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    variant : {"full", "B-S", "B"}, default="full"
+        The paper's parts: 'B' sorts by error alone, and 'B-S' adds the penalty.
+    discrete : bool, default=False
+        Take every value as a level, in place of densities and bins.
+    multi_class : {"ovo", "ovr"}, default="ovo"
+        The tasks: each pair of classes, or each class against the rest.
+    rule : {"balance", "performance"}, default="balance"
+        'performance' picks the least total error. 'balance' counts only the tasks whose mean error
+        the candidate lowers, if there are any.
+    correlation_threshold : float, default=0.5
+        The size of Spearman's correlation above which the penalty acts.
+    nmi_threshold : float, default=0.5
+        The normalised mutual information above which errors are shared.
+    min_bandwidth : float, default=0.3
+        The narrowest kernel, in standard deviations of the column.
+    grid_size : int, default=1000
+        The points at which densities are compared.
+    min_edges : int, default=10
+        The fewest bin edges for the mutual information.
 
     Attributes
     ----------
@@ -48,42 +81,21 @@ class Watermelon(Search):
     array([3, 5])
     """
 
-    variant: str = parameter(
-        one_of("full", "B-S", "B"),
-        "The paper's parts: 'B' sorts by error alone, and 'B-S' adds the penalty.",
-        default="full",
-    )
-    discrete: bool = parameter(
-        FLAG, "Take every value as a level, in place of densities and bins.", default=False
-    )
-    multi_class: str = parameter(
-        one_of("ovo", "ovr"),
-        "The tasks: each pair of classes, or each class against the rest.",
-        default="ovo",
-    )
-    rule: str = parameter(
-        one_of("balance", "performance"),
-        "'performance' picks the least total error. 'balance' counts only the tasks whose mean "
-        "error the candidate lowers, if there are any.",
-        default="balance",
-    )
-    correlation_threshold: float = parameter(
-        real(0, 1), "The size of Spearman's correlation above which the penalty acts.", default=0.5
-    )
-    nmi_threshold: float = parameter(
-        real(0, 1), "The normalised mutual information above which errors are shared.", default=0.5
-    )
-    min_bandwidth: float = parameter(
-        POSITIVE, "The narrowest kernel, in standard deviations of the column.", default=0.3
-    )
-    grid_size: int = parameter(
-        Rule("an int from 10 to 1,000,000", lambda size: whole(10).accepts(size) and size <= 1e6),
-        "The points at which densities are compared.",
-        default=1000,
-    )
-    min_edges: int = parameter(
-        whole(2), "The fewest bin edges for the mutual information.", default=10
-    )
+    variant: Literal["full", "B-S", "B"] = "full"
+    discrete: bool = False
+    multi_class: Literal["ovo", "ovr"] = "ovo"
+    rule: Literal["balance", "performance"] = "balance"
+    correlation_threshold: Share = 0.5
+    nmi_threshold: Share = 0.5
+    min_bandwidth: Positive = 0.3
+    grid_size: Annotated[
+        int,
+        Rule(
+            "an int from 10 to 1,000,000",
+            lambda size: whole(10).accepts(size) and size <= 1000000.0,
+        ),
+    ] = 1000
+    min_edges: Annotated[int, whole(2)] = 10
 
     def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
         extent, against_rest = data.extent(), self.multi_class == "ovr"

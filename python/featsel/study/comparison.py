@@ -10,14 +10,14 @@ from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
 from featsel.base.printable import Printable
-from featsel.base.selector import K, Selector, count_of
+from featsel.base.selector import Selector, Size, count_of
 from featsel.choose.curve import best_columns, ranking_up_to, score_choices
 from featsel.choose.judge import balanced_accuracy
 from featsel.choose.wrapping import SELECTOR, run_each
 from featsel.problem.containers import as_container
-from featsel.problem.folds import CV, Split, splits_of, take_rows
+from featsel.problem.folds import Folds, Split, splits_of, take_rows
 from featsel.problem.target import read_target
-from featsel.runtime.parameters import list_of, optional, require
+from featsel.runtime.parameters import list_of, optional, require, rule_of
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
@@ -31,8 +31,6 @@ class Results(Printable):
     `score` is better. `results["score"]` is a column as an array; `to_pandas` and `to_polars`
     give all.
     """
-
-    __module__ = "featsel.study"
 
     def where(self, **values: Any) -> "Results":
         """The rows with these values, as in `results.where(classifier="SVC")`."""
@@ -116,14 +114,13 @@ def compare(
     if not (isinstance(datasets, Mapping) and datasets):
         raise ValueError("datasets must be a dict such as {'name': (X, y)}")
     if ks is not None and (
-        not list_of("", K.accepts).accepts(ks)
+        not list_of("", rule_of(Size).accepts).accepts(ks)
         or isinstance(ks, str)
         or None in ks
         or len(set(ks)) < len(ks)
     ):
         raise ValueError(f"ks must be a list of distinct counts, fractions or 'log2', not {ks!r}")
-    if not CV.accepts(cv):
-        raise ValueError(f"cv must be {CV.wording}, not {cv!r}")
+    require(rule_of(Folds), cv=cv)
     if len(set(map(is_classifier, classifiers.values()))) > 1:
         raise ValueError("classifiers must be all classifiers, or all regressors")
     for label, own in selectors.items():

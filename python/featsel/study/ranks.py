@@ -8,6 +8,7 @@ from scipy import special, stats
 
 from featsel.runtime.parameters import FRACTION, require, whole
 from featsel.runtime.types import Array
+from featsel.stored import reopen, stable_name
 from featsel.study.comparison import Results
 
 
@@ -36,8 +37,8 @@ class Friedman(NamedTuple):
         gaps = np.abs(self.ranks[:, None] - self.ranks) / _unit(count, self.n_datasets)
         return stats.studentized_range.sf(gaps, count, np.inf)
 
-
-Friedman.__module__ = "featsel.study"
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reopen, (stable_name(Friedman), *self)
 
 
 def friedman(

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy import optimize
@@ -14,26 +14,19 @@ from featsel.base.learner import Decider, Learner, as_decisions, probabilities
 from featsel.choose.autochain.chains import fit_member, member_outputs, rank
 from featsel.choose.autochain.trials import Tournament, Trial
 from featsel.choose.encoding import Encoding
-from featsel.problem.columns import categorical_parameter
+from featsel.problem.columns import Columns
 from featsel.problem.containers import as_container, take_columns
 from featsel.problem.data import Data, read_data
 from featsel.problem.target import Labels, class_targets, read_labels
 from featsel.runtime.blas import blas_threads_for
-from featsel.runtime.parameters import (
-    POSITIVE,
-    estimator,
-    optional,
-    parameter,
-    random_state_parameter,
-    whole,
-)
+from featsel.runtime.parameters import Count, Positive, Seed, estimator, whole
 from featsel.runtime.types import Array, Table
 
 # Of a time budget.
 SEARCH_SHARE = 0.6
 
 
-@estimator("featsel")
+@estimator
 class AutoChain(Decider, SelectorMixin, Learner):
     """A classifier and a selector in one, which needs no tuning.
 
@@ -41,6 +34,24 @@ class AutoChain(Decider, SelectorMixin, Learner):
     averages the best few, and sets its thresholds on their held-out outputs. It aims at the least
     balanced error. Gaps are filled with the column's mean, and nominal columns become indicators.
     `get_support` and `transform` give the columns that some member uses.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    time_budget : float or None, default=None
+        Seconds after which it makes do with what it has. One fold and one member are always
+        finished. A fit that is cut short does not repeat exactly.
+    n_members : int, default=10
+        The most chains to average. Those clearly behind the best are left out.
+    cv : int, default=5
+        The number of stratified folds.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
 
     Attributes
     ----------
@@ -63,20 +74,11 @@ class AutoChain(Decider, SelectorMixin, Learner):
     ('ReliefF', 2, True)
     """
 
-    time_budget: float | None = parameter(
-        optional(POSITIVE),
-        "Seconds after which it makes do with what it has. One fold and one member are always "
-        "finished. A fit that is cut short does not repeat exactly.",
-        default=None,
-    )
-    n_members: int = parameter(
-        whole(1),
-        "The most chains to average. Those clearly behind the best are left out.",
-        default=10,
-    )
-    cv: int = parameter(whole(2), "The number of stratified folds.", default=5)
-    categorical: Any = categorical_parameter()
-    random_state: Any = random_state_parameter(0)
+    time_budget: Positive | None = None
+    n_members: Count = 10
+    cv: Annotated[int, whole(2)] = 5
+    categorical: Columns = None
+    random_state: Seed = 0
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:

@@ -19,10 +19,11 @@ from featsel.problem.columns import as_list
 from featsel.problem.containers import take_columns
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
+from featsel.stored import Stored
 
 
 @dataclass
-class Dataset:
+class Dataset(Stored):
     """What `load` returns. `X, y, names = dataset` takes it apart.
 
     Attributes
@@ -53,9 +54,6 @@ class Dataset:
         X, names = take_columns(self.X, columns, Job()), [self.names[at] for at in columns.tolist()]
         nominal = np.flatnonzero(np.isin(columns, self.categorical)).tolist()
         return Dataset(X, self.y, names, nominal, self.target)
-
-
-Dataset.__module__ = "featsel.datasets"
 
 
 @dataclass

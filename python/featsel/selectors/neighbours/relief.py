@@ -2,9 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -16,20 +15,17 @@ from featsel.problem.data import Data
 from featsel.problem.extent import range_divisors
 from featsel.problem.target import Labels
 from featsel.runtime.parameters import (
-    FLAG,
+    Count,
     Rule,
+    Seed,
     check_parameters,
     estimator,
-    optional,
-    parameter,
-    random_state_parameter,
-    whole,
 )
 from featsel.runtime.records import Neighbourhood, Space
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.neighbours.points import Points, points_of
-from featsel.selectors.schedule import schedule, step_parameter
+from featsel.selectors.schedule import Step, schedule
 
 # Among more columns than this, no single one decides who the neighbours are.
 FEW_COLUMNS = 40
@@ -37,7 +33,7 @@ FEW_COLUMNS = 40
 UNSEEN = 0.05
 
 
-@estimator("featsel")
+@estimator
 class Relief(Ranker):
     """Relief (Kira & Rendell, 1992) in the ratio form of Guyon et al. (2006).
 
@@ -46,6 +42,30 @@ class Relief(Ranker):
     misses over those from the hits: about 1 if it is useless. It sees columns that matter only
     together. With more than two classes, a column gets its best score for one class against
     the rest. Time grows with the square of the rows.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    n_neighbors : int, default=4
+        How many hits, and how many misses, each row is compared with. A small class gives what it
+        has.
+    scale : bool, default=True
+        Divide each column by its range in the distances. False skips this, as the CLOP toolbox
+        does.
 
     Examples
     --------
@@ -56,12 +76,8 @@ class Relief(Ranker):
     array([3, 5])
     """
 
-    n_neighbors: int = parameter(
-        whole(1), "Hits, and misses, of each row. A small class gives what it has.", default=4
-    )
-    scale: bool = parameter(
-        FLAG, "Divide each column by its range in the distances. False is CLOP's.", default=True
-    )
+    n_neighbors: Count = 4
+    scale: bool = True
 
     def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
         contrasts, data = target.contrasts_of_pairs(data.owner), data.by_rows()
@@ -79,29 +95,29 @@ class Relief(Ranker):
         return (misses / np.where(hits > 0, hits, floor)).max(axis=0), constant
 
 
-@estimator()
+@estimator
 class Manhattan(Ranker):
-    """The Relief methods in which a column's differences, within 0 and 1, add up to a distance."""
+    """The Relief methods in which a column's differences, within 0 and 1, add up to a distance.
 
-    n_samples: int | None = parameter(
-        optional(whole(1)),
-        "How many rows to score, drawn without replacement. Their neighbours are still sought "
-        "among all rows. None scores all, in a time that grows with their square.",
-        default=None,
-    )
-    rescore: bool = parameter(
-        FLAG,
-        "Among few columns, a row's neighbours may all share its level of a discrete one, which "
-        "then scores 0 whatever its use. Score such a column again, by neighbours that are found "
-        "without it. Beside a rare class, ReliefF also takes off what each column scores by "
-        "chance. False is the papers' form.",
-        default=True,
-    )
-    random_state: Any = random_state_parameter(0)
+    Parameters
+    ----------
+    n_samples
+        How many rows to score, drawn without replacement. Their neighbours are still sought among
+        all rows. None scores all, in a time that grows with their square.
+    rescore
+        Among few columns, a row's neighbours may all share its level of a discrete one, which then
+        scores 0 whatever its use. Score such a column again, by neighbours that are found without
+        it. Beside a rare class, ReliefF also takes off what each column scores by chance. False
+        gives the scores as published.
+    random_state
+        The seed. With None, every fit draws anew.
+    """
+
+    n_samples: Count | None = None
+    rescore: bool = True
+    random_state: Seed = 0
 
     _takes_nan = _takes_nominal = _takes_numeric_target = True
-    # The parameters under which only near rows count.
-    _near_only: ClassVar[dict[str, Any]] = {}
 
     @abstractmethod
     def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums": ...
@@ -128,6 +144,10 @@ class Manhattan(Ranker):
         # Hits and misses cancel, which leaves rounding that must not decide a tie.
         return scores.round(13) + 0.0, points.constant
 
+    def _near_sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
+        """As `_sums`, where far rows never count."""
+        return self._sums(job, points, target)
+
     def _is_biased_by(self, target: Any) -> bool:
         """Whether useless columns would score above 0."""
         return False
@@ -142,14 +162,14 @@ class Manhattan(Ranker):
         alike = np.zeros(data.rows, np.uint32)
         one_class = Labels(np.zeros(1), alike, np.ones(data.rows), np.array([data.rows]))
         sample = points.for_core(np.unique(rng.randint(data.rows, size=64)))
-        sums = copy(self).set_params(**self._near_only)._sums(data.job, sample, one_class)
+        sums = self._near_sums(data.job, sample, one_class)
         near, usual = -points.scores(sums)[varied], steps.mean(axis=0)
         for at in np.flatnonzero(near < UNSEEN * usual):
             twins = varied[np.abs(steps - steps[:, [at]]).mean(axis=0) <= 0.3 * usual[at]]
             yield varied[at], twins, usual[at]
 
 
-@estimator("featsel")
+@estimator
 class ReliefF(Manhattan):
     """ReliefF (Kononenko, 1994), and RReliefF (Robnik-Šikonja & Kononenko, 1997) for a numeric y.
 
@@ -157,6 +177,36 @@ class ReliefF(Manhattan):
     classes (misses) than of its own (hits), as a share of its range: from -1 to 1, and about 0
     if it is useless. It sees columns that matter only together. With a numeric y, a neighbour
     is a miss as far as its y differs.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    n_samples : int or None, default=None
+        How many rows to score, drawn without replacement. Their neighbours are still sought among
+        all rows. None scores all, in a time that grows with their square.
+    rescore : bool, default=True
+        Among few columns, a row's neighbours may all share its level of a discrete one, which then
+        scores 0 whatever its use. Score such a column again, by neighbours that are found without
+        it. Beside a rare class, ReliefF also takes off what each column scores by chance. False
+        gives the scores as published.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
+    n_neighbors : int, default=10
+        Neighbours of a row in each class. A small class gives what it has.
 
     Examples
     --------
@@ -167,9 +217,7 @@ class ReliefF(Manhattan):
     array([3, 5])
     """
 
-    n_neighbors: int = parameter(
-        whole(1), "Neighbours of a row in each class. A small class gives what it has.", default=10
-    )
+    n_neighbors: Count = 10
 
     def _is_biased_by(self, target: Any) -> bool:
         # The nearest of a rare class lie farther off, in every column.
@@ -183,30 +231,73 @@ class ReliefF(Manhattan):
         return _featsel.rrelieff(job, points, target.in_unit_range(), count)
 
 
-@estimator()
+@estimator
 class WithinRadius(Manhattan):
-    star: bool = parameter(
-        FLAG,
-        "Score far rows too, in reverse. That helps to find pairs of columns, and can hide a "
-        "column that acts alone.",
-        default=False,
-    )
+    """The Relief methods whose neighbours are the rows within some distance.
 
-    _near_only: ClassVar = {"star": False}
+    Parameters
+    ----------
+    star
+        Score far rows too, in reverse. That helps to find pairs of columns, and can hide a column
+        that acts alone.
+    """
+
+    star: bool = False
+
     _radius_per_row: ClassVar[bool]
 
     def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
-        y = target.class_of if isinstance(target, Labels) else target.in_unit_range()
-        y = y / (1.0 if isinstance(target, Labels) else y.std(ddof=1))
-        return _featsel.surf(job, points, y, self._radius_per_row, bool(self.star))
+        return _featsel.surf(job, points, _spaced(target), self._radius_per_row, bool(self.star))
+
+    def _near_sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
+        return _featsel.surf(job, points, _spaced(target), self._radius_per_row, starred=False)
 
 
-@estimator("featsel")
+def _spaced(target: Any) -> Array:
+    """y on a scale on which two rows are a hit if they differ by less than 1."""
+    if isinstance(target, Labels):
+        return target.class_of.astype(np.float64)
+    y = target.in_unit_range()
+    return y / y.std(ddof=1)
+
+
+@estimator
 class SURF(WithinRadius):
     """SURF (Greene et al., 2009) and SURF* (Greene et al., 2010).
 
     As `ReliefF`, but a row's neighbours are all rows nearer than the mean distance between
     rows. With a numeric y, a hit is a row whose y is within one standard deviation.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    n_samples : int or None, default=None
+        How many rows to score, drawn without replacement. Their neighbours are still sought among
+        all rows. None scores all, in a time that grows with their square.
+    rescore : bool, default=True
+        Among few columns, a row's neighbours may all share its level of a discrete one, which then
+        scores 0 whatever its use. Score such a column again, by neighbours that are found without
+        it. Beside a rare class, ReliefF also takes off what each column scores by chance. False
+        gives the scores as published.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
+    star : bool, default=False
+        Score far rows too, in reverse. That helps to find pairs of columns, and can hide a column
+        that acts alone.
 
     Examples
     --------
@@ -220,12 +311,43 @@ class SURF(WithinRadius):
     _radius_per_row = False
 
 
-@estimator("featsel")
+@estimator
 class MultiSURF(WithinRadius):
     """MultiSURF (Urbanowicz et al., 2018) and MultiSURF* (Granizo-Mackenzie & Moore, 2013).
 
     As `SURF`, but each row has its own radius: the mean of its distances, less half their
     standard deviation.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    n_samples : int or None, default=None
+        How many rows to score, drawn without replacement. Their neighbours are still sought among
+        all rows. None scores all, in a time that grows with their square.
+    rescore : bool, default=True
+        Among few columns, a row's neighbours may all share its level of a discrete one, which then
+        scores 0 whatever its use. Score such a column again, by neighbours that are found without
+        it. Beside a rare class, ReliefF also takes off what each column scores by chance. False
+        gives the scores as published.
+    random_state : int, RandomState or None, default=0
+        The seed. With None, every fit draws anew.
+    star : bool, default=False
+        Score far rows too, in reverse. That helps to find pairs of columns, and can hide a column
+        that acts alone.
 
     Examples
     --------
@@ -239,13 +361,38 @@ class MultiSURF(WithinRadius):
     _radius_per_row = True
 
 
-@estimator("featsel")
+@estimator
 class TuRF(Search):
     """Tuned ReliefF (Moore & White, 2007): scores, drops the worst columns, and scores again.
 
     Noise blurs the distances less in each round, so interactions show among more columns. It
     ranks every column, by the round that dropped it and then by its score there, so `k` can be
     changed freely after `fit`.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    selector : instance of ReliefF, SURF, MultiSURF or None, default=None
+        What scores each round. None means `MultiSURF()`. Its `k`, `keep`, `categorical`, `task` and
+        `n_jobs` are not used.
+    step : int, float or {"halving"}, default=0.5
+        What a round drops: a count, or a fraction of what remains. 'halving' is CLOP's schedule: to
+        the next power of two, and then by halves.
+    n_last : int, default=10
+        The size of the last round. Among fewer discrete columns most rows have exact copies, which
+        differ in nothing.
 
     Attributes
     ----------
@@ -264,24 +411,18 @@ class TuRF(Search):
     (array([3, 5]), array([80, 40, 20, 10]))
     """
 
-    selector: Any = parameter(
-        optional(
+    selector: (
+        Annotated[
+            Any,
             Rule(
                 "an instance of ReliefF, SURF or MultiSURF",
                 lambda value: isinstance(value, Manhattan),
-            )
-        ),
-        "What scores each round. None means `MultiSURF()`. Its `k`, `keep`, `categorical`, `task` "
-        "and `n_jobs` are not used.",
-        default=None,
-    )
-    step: Any = step_parameter(0.5)
-    n_last: int = parameter(
-        whole(1),
-        "The size of the last round. Among fewer discrete columns most rows have exact copies, "
-        "which differ in nothing.",
-        default=10,
-    )
+            ),
+        ]
+        | None
+    ) = None
+    step: Step = 0.5
+    n_last: Count = 10
 
     _ranks_all = _takes_nan = _takes_nominal = _takes_numeric_target = True
 
