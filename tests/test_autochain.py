@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler, normalize
 from featsel import AutoChain
 from featsel.choose import gaussian
 from featsel.metrics import ber
-from featsel.problem.data import read_data
+from featsel.problem.read_data import read_data
 from featsel.problem.target import class_targets
 from featsel.runtime.threads import Job
 from support import basic, counts, thin

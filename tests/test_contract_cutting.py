@@ -101,7 +101,7 @@ def test_keep_counts_towards_k(cls):
 @selectors()
 @pytest.mark.parametrize(
     ("keep", "message"),
-    [(["agee"], "did you mean 'age'"), ([6], "columns 0 to 5"), ([True], "mask of 1")],
+    [(["agee"], "did you mean 'age'"), ([6], "has columns 0 to 5"), ([True], "mask of 1")],
 )
 def test_keep_must_name_columns(cls, keep, message):
     X, y = basic(cls)

@@ -170,11 +170,14 @@ def test_a_numeric_target_is_refused(cls):
 
 @selectors()
 def test_an_ambiguous_target_names_task(cls):
-    X, y = load_diabetes(return_X_y=True)
+    X = basic(cls, rows=600)[0]
     with pytest.raises(ValueError, match="task='regression'"):
-        cls().fit(X, y)
-    if takes_numeric_target(cls):
-        assert set(cls(task="regression").fit(X, y).scores_.argsort()[-2:]) == {2, 8}
+        cls().fit(X, np.random.default_rng(0).poisson(6, 600))
+
+
+@selectors(takes_numeric_target)
+def test_a_plain_quantity_needs_no_task(cls):
+    assert set(cls().fit(*load_diabetes(return_X_y=True)).scores_.argsort()[-2:]) == {2, 8}
 
 
 @selectors(takes_weights)
@@ -245,9 +248,20 @@ def test_a_nominal_column_is_named_with_a_way_out(cls):
 
 
 @selectors()
-def test_columns_that_are_not_numbers_are_named(cls):
-    y = [0, 0, 1, 1]
-    with pytest.raises(ValueError, match="column 'day' has the type Datetime"):
-        cls().fit(pd.DataFrame({"day": pd.date_range("2020", periods=4)}), y)
-    with pytest.raises(ValueError, match="column 1 is not numeric"):
-        cls().fit([[1, "a"], [2, "b"], [3, "a"], [4, "b"]], y)
+def test_a_date_is_a_number(cls):
+    X, y = basic(cls)
+    X[:, 1] = (1e4 * X[:, 1]).round()
+    frame = pd.DataFrame(X, columns=[*"abcdef"])
+    dated = frame.assign(b=pd.to_datetime(frame.b, unit="s"))
+    assert_allclose(cls(2).fit(dated, y).scores_, cls(2).fit(frame, y).scores_, **tolerances(cls))
+
+
+@selectors()
+@pytest.mark.parametrize("factor", [1e-170, 1e170])
+def test_a_column_of_extreme_size_is_used_or_named(cls, factor):
+    X, y = basic(cls)
+    X[:, 1] *= factor
+    try:
+        assert finds_the_signal(cls(2), X, y)
+    except ValueError as error:
+        assert "column 1" in str(error)  # noqa: PT017

@@ -6,6 +6,8 @@ import textwrap
 
 import pytest
 
+from featsel.runtime.memory import group_limits
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 
 START = """
@@ -60,3 +62,42 @@ def test_too_large_a_request_raises(request_, tmp_path):
     command = [sys.executable, "-c", START + textwrap.dedent(REQUESTS[request_]) + END]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, cwd=tmp_path)
     assert done.stdout == "[0]\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("groups", "mounts", "files", "limit"),
+    [
+        (  # A job under Slurm, whose limit is two groups above the task's own.
+            "0::/job/step/task",
+            ["/ {}/v2 rw - cgroup2 none rw"],
+            {
+                "v2/job/memory.max": 500,
+                "v2/job/step/task/memory.max": "max",
+                "v2/other/memory.max": 1,
+            },
+            500,
+        ),
+        (  # Version 1, beside an empty version 2.
+            "5:cpu:/other\n4:blkio,memory:/job/task\n0::/",
+            ["/ {}/v1 rw shared:9 - cgroup cgroup rw,blkio,memory", "/ {}/v2 rw - cgroup2 none rw"],
+            {
+                "v1/job/memory.limit_in_bytes": 700,
+                "v1/job/task/memory.limit_in_bytes": 2**63 - 4096,
+            },
+            700,
+        ),
+        (  # A container that has only its own group mounted.
+            "4:memory:/docker/abc/inner",
+            ["/docker/abc {}/v1 rw - cgroup cgroup rw,memory"],
+            {"v1/memory.limit_in_bytes": 900, "v1/inner/memory.limit_in_bytes": 800},
+            800,
+        ),
+        ("0::/", ["/ {}/v2 rw - cgroup2 none rw"], {"v2/memory.max": "max"}, None),
+    ],
+)
+def test_the_limit_of_a_control_group(groups, mounts, files, limit, tmp_path):
+    lines = [f"1 2 0:3 {mount.format(tmp_path)}" for mount in mounts]
+    for name, text in {"cgroup": groups, "mountinfo": "\n".join(lines), **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert min(group_limits(tmp_path), default=None) == limit

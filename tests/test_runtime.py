@@ -68,6 +68,30 @@ def test_a_forked_child_can_fit():
     assert run(code) == "0\n"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+def test_a_forked_child_needs_none_of_polars_threads(tmp_path):
+    rows = "".join(f"{i},{i % 7},{'ab'[i % 2]},{i % 3}\n" for i in range(150))
+    (path := tmp_path / "t.csv").write_text("x,z,city,y\n" + rows)
+    code = f"""
+        import os, signal, polars, pytest
+        from featsel.models import Bias, NaiveBayes
+        X, y, _ = featsel.datasets.load({str(path)!r}, "y", categorical="z")
+        X, y = X.with_columns(day=polars.col("x").cast(polars.Date)), polars.Series(y)
+        if os.fork() == 0:
+            signal.alarm(30)
+            inner = featsel.MRMR(1)
+            for own in inner, featsel.SelectCV(inner), featsel.Stability(inner):
+                own.fit(X, y).transform(X)
+            featsel.AutoChain().fit(X, y).predict(X)
+            Bias(NaiveBayes()).fit(X[:, [0, 3]], y)
+            with pytest.raises(RuntimeError, match="spawn"):
+                featsel.datasets.load({str(path)!r})
+            os._exit(0)
+        print(os.wait()[1])
+    """
+    assert run(code) == "0\n"
+
+
 def test_python_threads_can_fit_at_once():
     X, y = counts(rows=600, columns=300)
     with ThreadPoolExecutor(4) as pool:

@@ -26,7 +26,9 @@ from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 
 __all__ = [
+    "LARGEST",
     "MOST_BINS",
+    "SMALLEST",
     "TIE",
     "USUAL_BINS",
     "Basis",
@@ -76,6 +78,8 @@ __version__: str
 MOST_BINS: int
 USUAL_BINS: int
 TIE: float
+SMALLEST: float
+LARGEST: float
 
 # Matrices and their columns.
 

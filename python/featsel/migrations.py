@@ -14,6 +14,13 @@ Build = Callable[..., Any]
 
 
 def upgrade(cls: type, state: State, version: int, build: Build) -> State:
-    if version < 2 and "_cuts" in state:
+    return _from_format_1(cls, state, build) if version < 2 else state
+
+
+def _from_format_1(cls: type, state: State, build: Build) -> State:
+    if "n_features_in_" in state:
+        columns = {"count": state["n_features_in_"], "labels": state.get("feature_names_in_")}
+        state["_schema"] = build("Schema", **columns)
+    if "_cuts" in state:
         state["_cuts"] = dict(zip(["values", "starts"], state["_cuts"], strict=True))
     return state

@@ -4,13 +4,17 @@ Every pickle names `featsel.stored.reopen`, so that function must stay where it 
 """
 
 import sys
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
 from featsel.migrations import FORMAT, upgrade
 
 # Where the classes live that fitted estimators hold, and that no public module exports.
-PARTS: dict[str, str] = {}
+PARTS = {
+    "ColumnType": "featsel.problem.column_types",
+    "Schema": "featsel.problem.schema",
+}
 
 
 class Stored:
@@ -22,7 +26,14 @@ class Stored:
         return reopen, (name,), self.__getstate__()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_format": FORMAT}
+        # What a cached property holds is computed again.
+        cls = type(self)
+        cached = {
+            name for name in vars(self) if isinstance(getattr(cls, name, None), cached_property)
+        }
+        return {name: own for name, own in vars(self).items() if name not in cached} | {
+            "_format": FORMAT
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)

@@ -37,7 +37,7 @@ mod _featsel {
         text::{parse_libsvm, parse_nips},
         watermelon::watermelon,
     };
-    use crate::{codes, ties};
+    use crate::{codes, summary, ties};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
@@ -46,6 +46,10 @@ mod _featsel {
     const MOST_BINS: usize = codes::MOST_BINS;
     #[pymodule_export]
     const USUAL_BINS: usize = codes::USUAL_BINS;
+    #[pymodule_export]
+    const LARGEST: f64 = summary::LARGEST;
+    #[pymodule_export]
+    const SMALLEST: f64 = summary::SMALLEST;
     #[pymodule_export]
     const TIE: f64 = ties::TIE;
 }

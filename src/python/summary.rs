@@ -31,7 +31,7 @@ pub fn summarize<'py>(
     let (py, matrix, grouping) = (job.py(), matrix.view()?, grouping.view()?);
     let found = job.run(|ctx| summary::summarize(ctx, &matrix, grouping))?;
     let (origin, constant) = (found.origin.into_pyarray(py), found.constant.into_pyarray(py));
-    Ok(Summary { cells: hand_over(py, found.cells), origin, constant, in_range: found.finite })
+    Ok(Summary { cells: hand_over(py, found.cells), origin, constant, in_range: found.in_range })
 }
 
 #[pyfunction]

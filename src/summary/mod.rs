@@ -8,4 +8,4 @@ mod moments;
 pub use counts::{count_between, extent};
 pub use exact::exact_pvalues;
 pub use gini::gini_gains;
-pub use moments::{Summary, summarize};
+pub use moments::{LARGEST, SMALLEST, Summary, summarize};

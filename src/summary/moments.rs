@@ -6,6 +6,10 @@ use crate::exec::{Context, regroup};
 use crate::matrix::simd::{Real, vectorized};
 use crate::matrix::{Fold, Grouping, Matrix};
 
+/// The sizes between which a column's largest value must lie, so that its squares add up.
+pub const SMALLEST: f64 = 1e-140;
+pub const LARGEST: f64 = 1e140;
+
 pub struct Summary {
     /// Groups x columns x 4, or 5 where X has NaN. The first four are the weight of the observed rows,
     /// their mean less `origin`, their sum of squared deviations, and the weight of non-zeros.
@@ -13,8 +17,8 @@ pub struct Summary {
     /// Keeps the digits of differences between means that lie far from zero.
     pub origin: Vec<f64>,
     pub constant: Vec<bool>,
-    /// False if some column holds an infinity, or values whose squares overflow.
-    pub finite: bool,
+    /// False if some column holds an infinity, or values too large or all too small to square.
+    pub in_range: bool,
 }
 
 /// The moments of the non-zero values about the first of them: `[first, weight, sum, squares]`.
@@ -60,7 +64,7 @@ pub fn summarize(ctx: &Context, matrix: &Matrix, grouping: Grouping) -> Result<S
     // Four slots fill half a cache line, so the fifth is paid for only where NaN turns up.
     if !matrix.starts_with_gaps() {
         let summary = summarize_with(ctx, matrix, grouping, &Moments)?;
-        if summary.finite {
+        if summary.in_range {
             return Ok(summary);
         }
     }
@@ -80,14 +84,14 @@ fn summarize_with<const N: usize>(
     let groups = cells.as_chunks_mut::<N>().0.chunks_mut(matrix.columns);
     let tasks = regroup(groups.map(|cells| cells.chunks_mut(WIDTH)));
     let tasks = tasks.into_iter().zip(origin.chunks_mut(WIDTH).zip(constant.chunks_mut(WIDTH)));
-    let finite =
+    let in_range =
         ctx.map(2 * totals.len() * matrix.columns, tasks, |(cells, (origin, constant))| {
             Ok(vectorized!(finish(cells, &totals, origin, constant)))
         })?;
-    Ok(Summary { cells, origin, constant, finite: finite.into_iter().all(|part| part) })
+    Ok(Summary { cells, origin, constant, in_range: in_range.into_iter().all(|part| part) })
 }
 
-/// Brings the zeros into some columns' cells, in place. Returns whether all are finite.
+/// Brings the zeros into some columns' cells, in place. Returns whether all are in range.
 #[inline(always)]
 fn finish<const N: usize>(
     groups: Vec<&mut [[f64; N]]>,
@@ -106,10 +110,11 @@ fn finish<const N: usize>(
     }
     // The least and greatest mean of each column, pushed apart by any spread within a group.
     let (mut least, mut most) = (vec![f64::MAX; origin.len()], vec![f64::MIN; origin.len()]);
-    let mut finite = true;
+    // Tells whether a column has a non-zero, and whether it has one of at least `SMALLEST`.
+    let (mut sizes, mut finite) = (vec![0.0; origin.len()], true);
     for (cells, &total) in groups.into_iter().zip(totals) {
-        for (((cell, origin), least), most) in
-            cells.iter_mut().zip(&*origin).zip(&mut least).zip(&mut most)
+        for ((((cell, origin), least), most), size) in
+            cells.iter_mut().zip(&*origin).zip(&mut least).zip(&mut most).zip(&mut sizes)
         {
             let [first, nonzeros, sum, squares] = [cell[0], cell[1], cell[2], cell[3]];
             let (count, zeros) = weights(cell, total);
@@ -120,6 +125,7 @@ fn finish<const N: usize>(
             let level = first + offset;
             let spread = spread.max(0.0) + level * level * share * zeros;
             finite &= (squares < 1e300) & (level * level * count < 1e300);
+            *size += first.abs() + squares * LARGEST;
             let observed = count > 0.0;
             *least = if observed & (mean < *least) { mean } else { *least };
             *most = if observed & (mean > *most) { mean } else { *most };
@@ -135,7 +141,7 @@ fn finish<const N: usize>(
     for ((constant, least), most) in constant.iter_mut().zip(least).zip(most) {
         *constant = most <= least;
     }
-    finite
+    sizes.into_iter().fold(finite, |all, size| all & ((size == 0.0) | (size >= SMALLEST)))
 }
 
 #[cfg(test)]

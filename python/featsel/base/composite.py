@@ -10,16 +10,20 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from featsel.base.fitted import KnowsColumns
 from featsel.base.learner import Decider, model_outputs
 from featsel.base.support import selects, steps_of, support_of
 from featsel.problem.folds import Split, splits_of, take_rows
-from featsel.problem.target import Labels, read_labels
+from featsel.problem.frames import is_frame
+from featsel.problem.read_target import read_labels
+from featsel.problem.schema import Schema
+from featsel.problem.target import Labels
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.types import Array, Table
-from featsel.stored import Stored
 
 
-class Wrapper(Stored, Decider, MetaEstimatorMixin, BaseEstimator):
+class Wrapper(KnowsColumns, Decider, MetaEstimatorMixin, BaseEstimator):
     """X goes to the members as it came."""
 
     @abstractmethod
@@ -35,6 +39,7 @@ class Wrapper(Stored, Decider, MetaEstimatorMixin, BaseEstimator):
             X.shape[0] if hasattr(X, "shape") else len(X if isinstance(X, Sized) else np.asarray(X))
         )
         owner = type(self).__name__
+        require_same_order(X, y=y)
         labels = read_labels(y, rows, owner)
         for last in (steps_of(member)[-1] for member in self._members()):
             if not is_classifier(last):
@@ -45,7 +50,10 @@ class Wrapper(Stored, Decider, MetaEstimatorMixin, BaseEstimator):
 
     def _record(self, X: Table, labels: Labels) -> None:
         self.classes_ = labels.classes
-        validate_data(self, X, skip_check_array=True)
+        if is_frame(X):
+            self._remember(Schema.of(X))
+        else:
+            validate_data(self, X, skip_check_array=True)
 
     @available_if(lambda self: any(map(selects, self._members())))
     def get_support(self, indices: bool = False) -> Array:
@@ -66,6 +74,7 @@ def usable_splits(cv: Any, X: Table, labels: Labels, groups: Any = None) -> list
     """None where no row can be held out without its class vanishing from the model."""
     if np.count_nonzero(labels.sizes > 1) < 2:
         return None
+    require_same_order(X, groups=groups)
     splits = splits_of(cv, X, labels, groups, None, pooled=True)
     if any(len(np.unique(labels.class_of[train])) < len(labels.classes) for train, _ in splits):
         raise ValueError("a training split of cv lacks a class; use stratified folds")

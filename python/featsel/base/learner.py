@@ -5,32 +5,40 @@ from typing import Any
 import numpy as np
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from featsel.base.fitted import KnowsColumns
 from featsel.problem.containers import as_container
-from featsel.problem.data import Data, read_data
+from featsel.problem.data import Data
+from featsel.problem.read_data import read_data
+from featsel.problem.read_target import read_labels
+from featsel.problem.target import Labels
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.threads import Job, Threaded
 from featsel.runtime.types import Array, Table
-from featsel.stored import Stored
 
 
-class Learner(Stored, Threaded, BaseEstimator):
-    """An estimator that reads X as numbers, dense or sparse."""
+class Learner(KnowsColumns, Threaded, BaseEstimator):
+    """An estimator that reads X as numbers, dense or sparse. Its `fit` ends with `_remember`."""
 
     def _training_data(self, X: Table, job: Job) -> Data:
-        return read_data(X, job, type(self).__name__)
+        data = read_data(X, job, type(self).__name__)
+        data.refuse_nominal()
+        return data
 
-    def _record_columns(self, X: Table) -> None:
-        """Called last, so that a fit that fails leaves the one before whole."""
-        validate_data(self, as_container(X), skip_check_array=True)
+    def _training_set(self, X: Table, y: Any, job: Job) -> tuple[Data, Labels]:
+        data = self._training_data(X, job)
+        require_same_order(X, y=y)
+        return data, read_labels(y, data.rows, data.owner)
 
     def _new_data(self, X: Table, job: Job) -> Data:
         check_is_fitted(self)
-        X = as_container(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return read_data(X, job, type(self).__name__)
+        if not hasattr(self, "_schema"):  # A step that needs no fit.
+            return self._training_data(X, job)
+        self._require_columns(X := as_container(X))
+        return read_data(X, job, type(self).__name__, known=self._schema)
 
     def _job(self) -> Job:
         check_parameters(self)

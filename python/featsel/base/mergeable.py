@@ -4,7 +4,6 @@ from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import validate_data
 
 from featsel.base.ranker import Ranker
 from featsel.base.selector import Weighted
@@ -12,7 +11,8 @@ from featsel.numerics.tally import Tally
 from featsel.problem.containers import as_container
 from featsel.problem.data import Data
 from featsel.problem.lazy import refuse_lazy
-from featsel.problem.target import Labels, TooFewRows, read_batch, require_variety
+from featsel.problem.target import Labels, TooFewRows
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.types import Array, Table
 
@@ -48,25 +48,26 @@ class Mergeable(Weighted, Ranker):
         check_parameters(self)
         refuse_lazy(X)
         X, earlier = as_container(X), None
+        require_same_order(X, y=y, sample_weight=sample_weight)
         if np.shape(sample_weight) == X.shape[:1] and not np.any(sample_weight):
             return self
         task = "classification" if classes is not None else self.task
         if hasattr(self, "_tally"):
-            validate_data(self, X, reset=False, skip_check_array=True)
+            self._require_columns(X)
             earlier = Tally.from_plain(self._tally)
         with self._job() as job:
-            data = self._data(X, job)
+            data = self._data(X, job, self._schema if earlier else None)
             target = self._batch(y, sample_weight, data.rows, task, earlier)
             if classes is not None and isinstance(target, Labels):
                 _require_among(target, classes)
             tally = self._count(data, target, earlier.backgrounds if earlier else None)
         tally = earlier + tally if earlier else tally
         try:
-            require_variety(tally.classes, tally.bounds, tally.carriers, data.owner)
+            tally.require_variety(data.owner)
             return self._finish(X, data, *self._conclude(tally))
         except TooFewRows as error:
             self._shortfall = f"%(name)s needs more batches: {str(error).replace('%', '%%')}"
-            validate_data(self, X, skip_check_array=True)
+            self._remember(data.schema)
             self._tally = tally.plain()
             return self
 
@@ -74,9 +75,9 @@ class Mergeable(Weighted, Ranker):
         self, y: Any, weights: Any, rows: int, task: str | None, earlier: Tally | None
     ) -> Any:
         if earlier is None:
-            return self._target(y, weights, rows, task, read_batch)
+            return self._target(y, weights, rows, task)
         own = "regression" if earlier.classes is None else "classification"
-        target = self._target(y, weights, rows, own, read_batch)
+        target = self._target(y, weights, rows, own)
         # Whole numbers were taken for classes, unless the user said so.
         is_guess = task is None and isinstance(target, Labels) and earlier.classes is not None
         if is_guess and _has_fractions(target.classes) and not _has_fractions(earlier.classes):

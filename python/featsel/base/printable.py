@@ -33,7 +33,7 @@ class Printable(Stored):
         import polars
 
         table = self._table.items()
-        columns = {k: v.tolist() if v.dtype == object else v for k, v in table}
+        columns = {k: _of_one_type(v) if v.dtype == object else v for k, v in table}
         return polars.DataFrame(columns, strict=False)
 
     def to_string(self, rows: int | None = None) -> str:
@@ -73,6 +73,13 @@ class Printable(Stored):
         cells = [[_text(values[row]) for values in self._table.values()] for row in shown]
         hidden = len(self) - len(shown)
         return [self.columns, *cells], [f"... and {hidden:,} more"] if hidden else []
+
+
+def _of_one_type(values: Array) -> list[Any]:
+    """polars has no column for tuples, or for labels of mixed types."""
+    items = values.tolist()
+    is_plain = set(map(type, items)) <= {str, int, float, type(None)}
+    return items if is_plain else list(map(str, items))
 
 
 def _text(value: Any) -> str:

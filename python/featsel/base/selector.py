@@ -12,18 +12,23 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from featsel.base.fitted import NamesColumns
 from featsel.base.report import Report
 from featsel.problem.columns import Columns, as_list, column_mask
 from featsel.problem.containers import as_container, take_columns
-from featsel.problem.data import Data, read_data
+from featsel.problem.data import Data
 from featsel.problem.lazy import header_of, is_lazy, refuse_lazy, take_lazy_columns
-from featsel.problem.target import Labels, Task, read_outputs, read_target
+from featsel.problem.read_data import read_data
+from featsel.problem.read_target import read_target
+from featsel.problem.schema import Schema
+from featsel.problem.target import Labels
+from featsel.problem.task import Task
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.parameters import Share, check_parameters, estimator, whole
 from featsel.runtime.threads import Job, Threaded
 from featsel.runtime.types import Array, Table
-from featsel.stored import Stored
 
 Class = TypeVar("Class", bound=type[Any])
 
@@ -53,7 +58,7 @@ def _transforming_lazily(cls: Class) -> Class:
         if not is_lazy(X):
             return eager(self, X)
         columns = self.get_support(indices=True)
-        validate_data(self, header_of(X), reset=False, skip_check_array=True)
+        self._require_columns(header_of(X))
         return take_lazy_columns(X, columns)
 
     cls.transform = transform
@@ -62,7 +67,7 @@ def _transforming_lazily(cls: Class) -> Class:
 
 @_transforming_lazily
 @estimator
-class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
+class Selector(NamesColumns, SelectorMixin, Threaded, BaseEstimator):
     """A subclass learns `scores_` in `_learn`, and says which columns they choose.
 
     Parameters
@@ -115,15 +120,16 @@ class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
         X = as_container(X)
         with self._job() as job:
             data = self._data(X, job)
+            require_same_order(X, y=y, sample_weight=sample_weight, groups=more.get("groups"))
             target = self._target(y, sample_weight, data.rows, self._setting("task"))
+            target.require_variety(data.owner)
             return self._finish(X, data, *self._learn(data, target, **more))
 
-    def _data(self, X: Table, job: Job) -> Data:
-        options = {
-            "categorical": self._setting("categorical"),
-            "takes_nominal": self._takes_nominal,
-        }
-        data = read_data(X, job, type(self).__name__, **options)
+    def _data(self, X: Table, job: Job, known: Schema | None = None) -> Data:
+        categorical = self._setting("categorical")
+        data = read_data(X, job, type(self).__name__, categorical=categorical, known=known)
+        if not self._takes_nominal:
+            data.refuse_nominal()
         self._require_kept(data)
         return data
 
@@ -131,13 +137,9 @@ class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
         if (keep := self._setting("keep")) is not None:
             column_mask(keep, "keep", data.columns, data.names)
 
-    def _target(
-        self, y: Any, weights: Any, rows: int, task: str | None, read: Any = read_target
-    ) -> Any:
+    def _target(self, y: Any, weights: Any, rows: int, task: Any) -> Any:
         owner = type(self).__name__
-        if self._takes_several_outputs and np.asarray(y).shape[1:] > (1,):
-            return read_outputs(y, weights, rows, owner)
-        target = read(y, weights, rows, owner, task)
+        target = read_target(y, weights, rows, owner, task, several=self._takes_several_outputs)
         if not (isinstance(target, Labels) or self._takes_numeric_target):
             raise ValueError(
                 f"y is numeric (continuous), but {owner} needs classes. Select with a method "
@@ -147,7 +149,7 @@ class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
 
     def _finish(self, X: Table, data: Data, scores: Array, constant: Array) -> Self:
         """Comes last, so that a fit that fails leaves the one before it whole."""
-        validate_data(self, X, skip_check_array=True)
+        self._remember(data.schema)
         self._constant, self._identifiers = constant.nonzero()[0], data.identifiers
         scores[self._constant] = scores[self._identifiers] = 0
         self.scores_ = scores
@@ -161,10 +163,10 @@ class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
         """The selected columns, in the order, container, sparse format and dtypes of X."""
         columns = self.get_support(indices=True)
         X = as_container(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
+        self._require_columns(X)
         job = Job(self.n_jobs)
         if not self._takes_nan and all(X.shape):
-            read_data(X, job, type(self).__name__).require_finite()
+            read_data(X, job, type(self).__name__, known=self._schema).require_finite()
         return take_columns(X, columns, job)
 
     def inverse_transform(self, X: Table) -> Table:
@@ -247,7 +249,7 @@ class Selector(Stored, SelectorMixin, Threaded, BaseEstimator):
         return keys
 
     def _names(self) -> Array | None:
-        return getattr(self, "feature_names_in_", None)
+        return getattr(self, "feature_names_in_", self._schema.names)
 
     def _kept(self) -> Array:
         return column_mask(self._setting("keep"), "keep", self.n_features_in_, self._names())

@@ -1,19 +1,16 @@
 """Gaps and nominal columns as plain numbers, for the models that judge a choice of columns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import starmap
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from featsel.numerics.summary import summarize
+from featsel.problem.column_types import is_number
 from featsel.problem.columns import column_label
-from featsel.problem.containers import as_container, as_dense, join_columns, take_columns
-from featsel.problem.data import Data, read_data
-from featsel.problem.levels import number_levels
-from featsel.runtime.threads import Job
+from featsel.problem.containers import join_columns
+from featsel.problem.data import Data
 from featsel.runtime.types import Array, Table
 
 
@@ -27,10 +24,9 @@ class Encoding:
     levels: list[list[Any]]
 
     @classmethod
-    def learn(cls, X: Table, data: Data) -> "Encoding":
+    def learn(cls, data: Data) -> "Encoding":
         summary, levels = summarize(data), []
-        for values in _nominal_values(X, data):
-            found, codes = number_levels(values)
+        for found, codes in map(data.levels, np.flatnonzero(data.nominal).tolist()):
             counts = np.bincount(codes[codes >= 0], minlength=len(found))
             levels.append(found[counts > 1].tolist() or [None])
         return cls(data.nominal, np.nan_to_num(summary.total().mean + summary.origin), levels)
@@ -41,35 +37,38 @@ class Encoding:
         repeated = np.flatnonzero(self.nominal).repeat([len(levels) for levels in self.levels])
         return np.r_[np.flatnonzero(~self.nominal), repeated]
 
-    def read(self, X: Table, job: Job, owner: str) -> Data:
-        data = read_data(X, job, owner, categorical=self.nominal, takes_nominal=True)
+    def apply(self, data: Data) -> Data:
         if (text := data.nominal & ~self.nominal).any():
             raise ValueError(f"{column_label(int(text.argmax()), data.names)} was numeric in fit")
-        return self.apply(X, data)
-
-    def apply(self, X: Table, data: Data) -> Data:
         has_gaps = data.extent(allow_nan=True).has_gaps.any()
         filled = data.filled(self.means)[0] if has_gaps else data.by_rows().values
         if self.nominal.any():
-            pairs = zip(_nominal_values(X, data), self.levels, strict=True)
-            parts = [filled[:, np.flatnonzero(~self.nominal)], *starmap(_indicators, pairs)]
+            pairs = zip(np.flatnonzero(self.nominal).tolist(), self.levels, strict=True)
+            indicators = (_indicators(data, column, levels) for column, levels in pairs)
+            parts = [filled[:, np.flatnonzero(~self.nominal)], *indicators]
             is_wide = len(self.origins) > 200 + 6 * data.columns
             filled = join_columns(parts, data.is_sparse or is_wide, data.job)
-        return replace(data, values=filled, names=None, nominal=np.zeros(filled.shape[1], bool))
+        return data.with_columns(filled, np.zeros(filled.shape[1], bool))
 
 
-def _indicators(values: Array, levels: list[Any]) -> Table:
-    found, codes = number_levels(values)
-    place_of = {level: place for place, level in enumerate(levels)}
-    places = np.array([*(place_of.get(level, -1) for level in found.tolist()), -1])[codes]
+def _indicators(data: Data, column: int, levels: list[Any]) -> Table:
+    """A level that the fit did not see sets none."""
+    found, codes = data.levels(column)
+    place_of, given = {level: place for place, level in enumerate(levels)}, found.tolist()
+    if given and levels != [None] and not _sorts(given) & _sorts(levels):
+        raise ValueError(
+            f"{column_label(column, data.names)} has categories such as {given[0]!r}, but in fit "
+            f"they were of another type, such as {levels[0]!r}"
+        )
+    places = np.array([*(place_of.get(level, -1) for level in given), -1])[codes]
     rows = np.flatnonzero(places >= 0)
     return sparse.csr_array(
-        (np.ones(len(rows), np.uint8), (rows, places[rows])), (len(values), len(levels))
+        (np.ones(len(rows), np.uint8), (rows, places[rows])), (data.rows, len(levels))
     )
 
 
-def _nominal_values(X: Table, data: Data) -> Iterator[Array]:
-    """As the user gave them. Their numbers in `data` differ from one table to the next."""
-    for column in np.flatnonzero(data.nominal):
-        values = take_columns(as_container(X), np.array([column]), data.job)
-        yield np.asarray(as_dense(values)).ravel()
+def _sorts(levels: list[Any]) -> set[str]:
+    """Levels of different sorts are never equal, as 1 and "1" are not."""
+    return {
+        "text" if isinstance(own, str) else "number" if is_number(own) else "" for own in levels
+    }

@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from featsel.base.learner import Decider, as_decisions, probabilities
 from featsel.choose import gaussian
 from featsel.choose.encoding import Encoding
-from featsel.problem.data import Data, read_data
+from featsel.problem.data import Data
 from featsel.problem.folds import even_sample
 from featsel.problem.levels import number_levels
+from featsel.problem.read_data import read_data
 from featsel.problem.target import class_targets
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.threads import Job
@@ -26,15 +27,17 @@ class Judge(BaseEstimator):
 
     def _train(self, X: Table, rows: Array, targets: Array, weights: Array) -> Self:
         job = Job(self.n_jobs)
-        data = read_data(X, job, "SelectCV", categorical=self.nominal, takes_nominal=True)
-        self.encoding_ = Encoding.learn(X, data)
-        self.basis_: Data = self.encoding_.apply(X, data).take_rows(rows)
+        data = read_data(X, job, "SelectCV", categorical=self.nominal)
+        self.encoding_ = Encoding.learn(data)
+        self.basis_: Data = self.encoding_.apply(data).take_rows(rows)
         with blas_threads_for(len(rows) ** 3 / 3):
             self.machine_ = gaussian.train(self.basis_, targets, weights, "standard", GAMMA, RIDGE)
         return self
 
     def _outputs(self, X: Table) -> Array:
-        data = self.encoding_.read(X, self.basis_.job, "SelectCV")
+        data = self.encoding_.apply(
+            read_data(X, self.basis_.job, "SelectCV", categorical=self.nominal)
+        )
         return as_decisions(gaussian.outputs(self.machine_, self.basis_, data))
 
 

@@ -223,7 +223,7 @@ def _shuffled(target: Any, rows: Array) -> Any:
 def _beside(source: Data, rows: Array, data: Data) -> Data:
     """The probes come first, so that they win ties."""
     values = join_columns([source.by_rows().values[rows], data.values], data.is_sparse, data.job)
-    return replace(data, values=values, names=None, nominal=np.r_[source.nominal, data.nominal])
+    return data.with_columns(values, np.r_[source.nominal, data.nominal])
 
 
 def _score_beside_probes(

@@ -15,8 +15,9 @@ from featsel.numerics.ties import tie_floor
 from featsel.problem.columns import column_mask
 from featsel.problem.containers import as_container, join_columns
 from featsel.problem.data import Data
-from featsel.problem.folds import places_in_class, read_groups, take_rows
+from featsel.problem.folds import places_in_class, take_rows
 from featsel.problem.target import Labels
+from featsel.problem.vectors import read_groups
 from featsel.runtime.parameters import (
     Fraction,
     Seed,

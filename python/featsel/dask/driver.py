@@ -56,6 +56,7 @@ def fit(selector: Selector, X: Any, y: Any, sample_weight: Any = None) -> Select
     selector._require_kept(grid.header)
     y, sample_weight = computed([y, sample_weight])
     target = selector._target(y, sample_weight, grid.rows, selector.task)
+    target.require_variety(owner)
     with selector._job() as job:
         learned = learn(selector, grid, target, job)
     columns = X._meta if grid.header.names is not None else grid.header.values

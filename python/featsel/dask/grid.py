@@ -12,7 +12,8 @@ from dask.delayed import Delayed
 from scipy import sparse
 
 from featsel.problem.containers import as_container, take_columns
-from featsel.problem.data import Data, read_data
+from featsel.problem.data import Data
+from featsel.problem.read_data import read_data
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
@@ -60,9 +61,7 @@ class Place:
         """`work` on the block as `Data`. Errors count rows and columns as the whole matrix does."""
         try:
             job = Job(self.threads)
-            data = read_data(
-                block, job, self.owner, categorical=self.nominal, takes_nominal=self.takes_nominal
-            )
+            data = read_data(block, job, self.owner, categorical=self.nominal)
             return work(data, *arguments)
         except ValueError as error:
             message = re.sub(
@@ -98,9 +97,9 @@ class Grid:
             sample = sparse.csr_array((1, X.shape[1]))
         if not all(map(sum, chunks)):
             raise ValueError(f"X has the shape {tuple(map(sum, chunks))}, so it is empty")
-        header = read_data(
-            sample, Job(threads), owner, categorical=categorical, takes_nominal=takes_nominal
-        )
+        header = read_data(sample, Job(threads), owner, categorical=categorical)
+        if not takes_nominal:
+            header.refuse_nominal()
         bands, stripes = (
             [slice(*ends) for ends in pairwise(np.cumsum([0, *own]).tolist()) if ends[0] < ends[1]]
             for own in chunks

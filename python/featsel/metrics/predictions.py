@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from featsel.problem.levels import number_levels
-from featsel.problem.target import Labels, as_vector, read_labels
+from featsel.problem.read_target import read_labels
+from featsel.problem.target import Labels
+from featsel.problem.vectors import as_vector
 from featsel.runtime.types import Array
 
 

@@ -10,7 +10,6 @@ from featsel.base.learner import Decider, Learner
 from featsel.models.expansion import clop_kernel, expansion, kernel_space
 from featsel.numerics.kernels import require_kernel_memory
 from featsel.numerics.ridge import RidgePath
-from featsel.problem.target import read_labels
 from featsel.runtime.parameters import (
     POSITIVE,
     NonNegative,
@@ -75,8 +74,8 @@ class KernelRidgeClassifier(Decider, Learner):
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
-            data, kernel = self._training_data(X, job).by_rows(), clop_kernel(self)
-            labels = read_labels(y, data.rows, data.owner)
+            data, labels = self._training_set(X, y, job)
+            data, kernel = data.by_rows(), clop_kernel(self)
             require_kernel_memory(data.rows, data.owner)
             shift = data.extent().mean * (self.degree == 0)
             matrix = _featsel.kernel_matrix(job, data.matrix, kernel_space(shift), kernel)
@@ -93,7 +92,7 @@ class KernelRidgeClassifier(Decider, Learner):
         )
         self.dual_coef_ = path.duals(self.shrinkage_).T.copy()
         self._kernel, self._shift, self._basis = tuple(kernel), shift, data.values.copy()
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def decision_function(self, X: Table) -> Array:

@@ -9,7 +9,6 @@ from featsel.base.learner import Learner, LogOdds
 from featsel.models.evidence import Spectrum
 from featsel.numerics.kernels import Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, standardized
-from featsel.problem.target import read_labels
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import Positive, estimator
 from featsel.runtime.records import Kernel
@@ -71,8 +70,7 @@ class LSSVM(LogOdds, Kernelized, Learner):
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
-            data = self._training_data(X, job)
-            labels = read_labels(y, data.rows, data.owner)
+            data, labels = self._training_set(X, y, job)
             require_kernel_memory(data.rows, data.owner)
             Z, spread, factors = standardized(data, self.scale)
         products, signs, fixed = Z.row_products(), labels.signs(), self.C and 1 / self.C
@@ -93,7 +91,7 @@ class LSSVM(LogOdds, Kernelized, Learner):
         self._whitening = spectrum.vectors / np.sqrt(spectrum.values + ridge)
         self._whitening -= self._whitening.mean(axis=0)
         self._prior_variances = (duals * signs).sum(axis=0) / (data.rows - 1)
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def _best_kernel(self, products: Array, signs: Array, ridge: float | None) -> Kernel:

@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from featsel.base.learner import Learner, LogOdds
 from featsel.numerics.scaled import Scaled, standardized
-from featsel.problem.target import read_labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import batches, require_memory
 from featsel.runtime.parameters import Count, Seed, estimator
@@ -69,8 +68,7 @@ class BayesianMLP(LogOdds, Learner):
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
-            data = self._training_data(X, job)
-            labels = read_labels(y, data.rows, data.owner)
+            data, labels = self._training_set(X, y, job)
             count = self.n_hidden * (data.columns + 2) + 1
             require_memory(4 * data.rows * count, data.owner, "select fewer columns first")
             Z, spread, factors = standardized(data, self.scale)
@@ -87,7 +85,7 @@ class BayesianMLP(LogOdds, Learner):
         self.log_evidence_, self.alpha_, *posteriors = map(np.array, zip(*networks, strict=True))
         self.classes_, self._posteriors = labels.classes, posteriors
         self._scaling = spread.mean, factors
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def _log_odds(self, X: Table) -> Array:

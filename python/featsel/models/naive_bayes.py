@@ -9,7 +9,7 @@ from featsel import _featsel
 from featsel.base.learner import Decider, Learner, as_decisions, linear_outputs, probabilities
 from featsel.numerics.summary import Summary, summarize
 from featsel.problem.data import Data
-from featsel.problem.target import Labels, read_labels
+from featsel.problem.target import Labels
 from featsel.runtime.parameters import estimator
 from featsel.runtime.types import Array, Table
 
@@ -46,8 +46,7 @@ class NaiveBayes(Decider, Learner):
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
-            data = self._training_data(X, job)
-            labels = read_labels(y, data.rows, data.owner)
+            data, labels = self._training_set(X, y, job)
             summary = summarize(data, labels.grouping, allow_nan=False)
             pair = _two_values(data, labels)
         weights, biases = _coins(summary, labels, *pair) if pair else _gaussians(summary, labels)
@@ -55,7 +54,7 @@ class NaiveBayes(Decider, Learner):
             weights, biases = np.diff(weights, axis=0), np.diff(biases)
         self.classes_, self.binary_ = labels.classes, pair is not None
         self.coef_, self.intercept_ = weights, biases
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def decision_function(self, X: Table) -> Array:

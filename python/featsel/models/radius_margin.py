@@ -11,7 +11,7 @@ from featsel.models.expansion import expansion
 from featsel.numerics.kernels import kernel_values, require_kernel_memory, typical_gamma
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.problem.data import Data
-from featsel.problem.target import Labels, read_labels
+from featsel.problem.target import Labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.parameters import Count, estimator
 from featsel.runtime.records import Kernel
@@ -134,8 +134,8 @@ class RadiusMarginSVC(Decider, LearnsWidths, Learner):
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
-            data = self._training_data(X, job).by_rows()
-            labels = read_labels(y, data.rows, data.owner)
+            data, labels = self._training_set(X, y, job)
+            data = data.by_rows()
             widths = self._learn_widths(data, labels)
             self._shift = data.extent().mean
         self.classes_, self.n_iter_ = labels.classes, widths.iterations
@@ -143,7 +143,7 @@ class RadiusMarginSVC(Decider, LearnsWidths, Learner):
         self.support_ = np.flatnonzero(widths.duals.any(axis=0))
         self.support_vectors_ = data.values[self.support_]
         self.dual_coef_, self.intercept_ = widths.duals[:, self.support_], widths.intercepts
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def decision_function(self, X: Table) -> Array:

@@ -13,7 +13,7 @@ from featsel.models.expansion import clop_kernel, expansion, kernel_space
 from featsel.models.newton import newton, ridge_in_columns, ridge_in_rows
 from featsel.numerics.kernels import LINEAR
 from featsel.problem.data import Data
-from featsel.problem.target import Labels, read_labels
+from featsel.problem.target import Labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import memory_limit
 from featsel.runtime.parameters import (
@@ -98,8 +98,8 @@ class KernelSVC(Decider, Learner):
 
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
-            data = self._training_data(X, job).by_rows()
-            labels = read_labels(y, data.rows, data.owner)
+            data, labels = self._training_set(X, y, job)
+            data = data.by_rows()
             linear = self.degree == 1 and self.gamma == 0
             # These kernels do not see a shift, which keeps large offsets from cancelling.
             shift = data.extent().mean * (linear or self.degree == 0)
@@ -124,7 +124,7 @@ class KernelSVC(Decider, Learner):
         else:
             self.support_vectors_ = data.values[self.support_]
         self._kernel, self._shift = tuple(kernel), shift
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def decision_function(self, X: Table) -> Array:

@@ -11,7 +11,7 @@ from featsel import _featsel
 from featsel.problem.columns import column_label
 from featsel.problem.containers import matrix_parts
 from featsel.problem.data import Data
-from featsel.problem.target import Labels, Numbers, one_group
+from featsel.problem.target import Numbers, Target, one_group
 from featsel.runtime.parameters import Rule, one_of, whole
 from featsel.runtime.records import Binning, Grouping
 
@@ -39,9 +39,9 @@ def binning_of(bins: Any) -> Binning:
     return Binning("quantile", int(bins)) if _is_count(bins) else Binning(bins[0], int(bins[1]))
 
 
-def classes_of(target: Labels | Numbers, data: Data) -> Grouping:
+def classes_of(target: Target, data: Data) -> Grouping:
     """A numeric target's classes are its quantile bins."""
-    if isinstance(target, Labels):
+    if not isinstance(target, Numbers):
         return target.grouping
     column = matrix_parts(target.values[:, None])
     rows = one_group(target.weights)

@@ -9,7 +9,7 @@ from featsel import _featsel
 from featsel.numerics.summary import TINY, Summary, summarize
 from featsel.problem.data import Data
 from featsel.problem.levels import number_levels
-from featsel.problem.target import Labels, Numbers, one_group, one_row
+from featsel.problem.target import Labels, Numbers, TooFewRows, one_group, one_row
 from featsel.runtime.types import Array
 
 
@@ -69,6 +69,12 @@ class Tally:
         """With one row for each class, which weighs as many as the class has."""
         assert self.classes is not None
         return Labels(self.classes, np.arange(len(self.classes)), self.sizes[1], self.sizes[0])
+
+    def require_variety(self, owner: str) -> None:
+        if self.classes is not None:
+            self.labels().require_variety(owner)
+        elif self.bounds[0] == self.bounds[1]:
+            raise TooFewRows(f"y is constant over its {self.carriers} sample(s)")
 
     def plain(self) -> dict[str, Any]:
         """For a pickle that names no private class."""

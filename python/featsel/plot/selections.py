@@ -13,7 +13,7 @@ from featsel.choose.select_cv import SelectCV
 from featsel.choose.stability import Stability
 from featsel.metrics import auc
 from featsel.plot.canvas import CHOSEN, MARK, OTHER, axes, labels, legend, style
-from featsel.problem.target import read_labels
+from featsel.problem.read_target import read_labels
 from featsel.study import Results
 
 

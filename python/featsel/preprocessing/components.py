@@ -73,7 +73,7 @@ class PCExtract(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         real[0] = True
         self.components_, self.singular_values_ = vectors[real], sizes[real]
         self.mean_, self._n_features_out = spread.mean, int(real.sum())
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Array:

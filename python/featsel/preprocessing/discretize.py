@@ -9,18 +9,22 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from featsel import _featsel
+from featsel.base.fitted import NamesColumns
 from featsel.base.learner import Learner
 from featsel.numerics.binning import Bins, binning_of, classes_of, naming_columns
 from featsel.numerics.summary import summarize
 from featsel.problem.containers import in_format_of, matrix_parts, with_stored
-from featsel.problem.target import Task, one_group, read_target, read_weights
+from featsel.problem.read_target import read_target
+from featsel.problem.target import one_group
+from featsel.problem.task import Task
+from featsel.problem.vectors import read_weights, require_same_order
 from featsel.runtime.parameters import estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
 
 @estimator
-class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
+class Discretize(NamesColumns, OneToOneFeatureMixin, TransformerMixin, Learner):
     """Replaces each value by the number of its bin, as int16.
 
     Bins count from 0, and NaN gets the number after the last. A column that was mostly zero in
@@ -60,17 +64,20 @@ class Discretize(OneToOneFeatureMixin, TransformerMixin, Learner):
         """Only bins="mdl" reads y. A row of weight 2 counts as two rows."""
         with self._job() as job:
             data, binning = self._training_data(X, job), binning_of(self.bins)
+            require_same_order(X, y=y, sample_weight=sample_weight)
             everything = one_group(read_weights(sample_weight, data.rows))
             classes = everything
             if binning.method == "mdl":
                 target = read_target(y, sample_weight, data.rows, data.owner, self.task)
+                target.require_variety(data.owner)
                 classes = classes_of(target, data)
             with naming_columns(data):
-                self._cuts = _featsel.find_cuts(job, data.matrix, classes, binning)
+                cuts = _featsel.find_cuts(job, data.matrix, classes, binning)
             total = summarize(data, everything).total()
+        self._cuts = cuts
         zero_bins = self._bins_of_zero(np.zeros(data.columns, np.int16))
         self._origins = zero_bins * (2 * total.nonzeros <= total.count)
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Table:

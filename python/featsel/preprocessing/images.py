@@ -108,7 +108,7 @@ class Convolve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
             (shape, kernel) if self.order == "C" else (shape[::-1], kernel.T)
         )
         self._n_features_out = data.columns
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Table:

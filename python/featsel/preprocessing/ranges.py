@@ -61,9 +61,10 @@ class RangeScale(Affine):
 
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:
-            extent = self._training_data(X, job).extent(allow_nan=True)
+            data = self._training_data(X, job)
+            extent = data.extent(allow_nan=True)
         self.min_, self.range_ = extent.least.copy(), extent.spans
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Table:
@@ -116,7 +117,7 @@ class ShiftScale(Affine):
         least, greatest = (ends.min(), ends.max()) if len(ends) else (0, 0)
         self.offset_ = float(least if self.offset is None else self.offset)
         self.factor_ = float(self.factor or abs(greatest - self.offset_) or 1)
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Table:

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
+from featsel.base.fitted import NamesColumns
 from featsel.base.learner import Learner
 from featsel.numerics.summary import summarize
 from featsel.problem.containers import in_format_of, with_stored
@@ -17,7 +18,7 @@ from featsel.runtime.types import Array, Table
 DENSE_BYTES = 1 << 30
 
 
-class Scaler(OneToOneFeatureMixin, TransformerMixin, Learner):
+class Scaler(NamesColumns, OneToOneFeatureMixin, TransformerMixin, Learner):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
@@ -57,12 +58,13 @@ class Standardize(Scaler):
 
     def fit(self, X: Table, y: Any = None) -> Self:
         with self._job() as job:
-            summary = summarize(self._training_data(X, job))
+            data = self._training_data(X, job)
+            summary = summarize(data)
         total = summary.total()
         self.mean_ = total.mean + summary.origin
         self.scale_ = np.sqrt(np.where(summary.constant, 1, total.squares / total.count.clip(1)))
         self.scale_[self.scale_ == 0] = 1
-        self._record_columns(X)
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Table:
@@ -101,8 +103,9 @@ class Normalize(Scaler):
     center: bool = False
 
     def fit(self, X: Table, y: Any = None) -> Self:
-        self._training_data(X, self._job()).require_finite()
-        self._record_columns(X)
+        data = self._training_data(X, self._job())
+        data.require_finite()
+        self._remember(data.schema)
         return self
 
     def transform(self, X: Table) -> Table:

@@ -1,6 +1,6 @@
 """Columns as users name them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Annotated, Any, TypeAlias
@@ -30,20 +30,38 @@ def column_mask(columns: Any, parameter: str, count: int, names: Array | None) -
             raise ValueError(f"{parameter} is a mask of {len(wanted)}, but X has {count} columns")
         return np.array(wanted)
     mask = np.zeros(count, bool)
-    index_of = {name: i for i, name in enumerate(names)} if wanted and names is not None else {}
+    places = _places(names) if names is not None and not all(map(_is_position, wanted)) else {}
     for item in wanted:
-        if isinstance(item, Integral) and -count <= int(item) < count:
+        if _is_position(item) and -count <= item < count:
             mask[int(item)] = True
-        elif not isinstance(item, str):
-            raise ValueError(f"{parameter} has {item!r}, but X has columns 0 to {count - 1}")
-        elif item in index_of:
-            mask[index_of[item]] = True
-        elif names is None:
-            raise ValueError(f"{parameter} has the name {item!r}, but X has no column names")
+        elif isinstance(item, Hashable) and item in places and not _is_position(item):
+            mask[places[item]] = True
         else:
-            hint = "".join(f"; did you mean {n!r}?" for n in get_close_matches(item, index_of, 1))
-            raise ValueError(f"{parameter} has {item!r}, which is not a column of X{hint}")
+            raise ValueError(f"{parameter} has {_unknown(item, count, names)}")
     return mask
+
+
+def _is_position(item: Any) -> bool:
+    return isinstance(item, Integral)
+
+
+def _places(names: Array) -> dict[Any, list[int]]:
+    """A label that is no string also goes by its text."""
+    places: dict[Any, list[int]] = {}
+    for place, name in enumerate(names):
+        for key in {name, str(name)}:
+            places.setdefault(key, []).append(place)
+    return places
+
+
+def _unknown(item: Any, count: int, names: Array | None) -> str:
+    if names is None and isinstance(item, str):
+        return f"the name {item!r}, but X has no column names"
+    close = [] if names is None else get_close_matches(str(item), list(map(str, names)), 1)
+    hint = f"; did you mean {close[0]!r}?" if close else ""
+    if names is None or _is_position(item):
+        return f"{item!r}, but an int is a position, and X has columns 0 to {count - 1}{hint}"
+    return f"{item!r}, which is not a column of X{hint}"
 
 
 def column_label(column: int, names: Array | None) -> str:

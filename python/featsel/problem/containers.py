@@ -1,5 +1,6 @@
 """The containers that users bring: arrays, sparse matrices and frames."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,17 @@ from featsel.runtime.types import Array, Table
 COMPRESSED = ("csr", "csc")
 
 
+def is_array_like(value: Any) -> bool:
+    """numpy would walk through anything with a length and items, and through some for ever."""
+    if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
+        return True
+    if isinstance(value, str | bytes) or not isinstance(value, Sequence):
+        return False
+    samples = {type(item): item for item in value}.values()
+    nested = (item for item in samples if hasattr(item, "__len__") and hasattr(item, "__getitem__"))
+    return all(isinstance(item, str | bytes | dict) or is_array_like(item) for item in nested)
+
+
 def as_container(X: Table) -> Table:
     """X as a two-dimensional array, sparse matrix or frame."""
     if sparse.issparse(X):
@@ -23,13 +35,18 @@ def as_container(X: Table) -> Table:
         return X
     if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         X = np.where(X.mask, np.nan, X.data)
-    if not isinstance(X, np.ndarray) and is_frame(X):
+    if is_frame(X):
         return X
+    if not is_array_like(X):
+        hint = "; call its collect() first" if hasattr(X, "collect") else ""
+        raise TypeError(
+            f"X must be an array, a sparse matrix or a frame, not {type(X).__name__}{hint}"
+        )
     array = np.asarray(X)
     if array.dtype.kind in "SU" and not isinstance(X, np.ndarray):
         array = np.asarray(X, dtype=object)  # The numbers of a mixed list stay numbers.
-    if array.ndim == 0:
-        raise TypeError(f"X must be an array, a sparse matrix or a frame, not {type(X).__name__}")
+    if array.dtype.names:
+        raise TypeError("X is a structured array; make a frame of it, as with pandas.DataFrame(X)")
     if array.ndim != 2:
         check_array(array, dtype=None, ensure_all_finite=False)  # Raises, with advice.
     return array

@@ -2,33 +2,27 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
-from scipy import sparse
 
 from featsel import _featsel
-from featsel.problem.columns import column_label, column_mask
+from featsel._featsel import SMALLEST
+from featsel.problem.columns import column_label
 from featsel.problem.containers import (
-    as_container,
     as_dense,
-    canonical,
     find_gaps,
     for_core,
     matrix_parts,
     take_columns,
     take_csr_columns,
 )
-from featsel.problem.extent import LARGEST, Extent
-from featsel.problem.frames import frame_names, frame_values
-from featsel.problem.levels import as_floats, nominal_codes
-from featsel.runtime.memory import require_memory
+from featsel.problem.extent import Extent
+from featsel.problem.levels import number_levels
+from featsel.problem.schema import Schema
 from featsel.runtime.records import Kinds, Matrix
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
-
-# An estimate of what a method keeps for each row and column of a sparse X.
-NUMBERS_PER_LANE = 24
 
 
 @dataclass
@@ -36,10 +30,16 @@ class Data:
     """An array or a canonical CSR or CSC matrix, with what is needed to pass over it."""
 
     values: Table
-    names: Array | None
+    schema: Schema
+    # The mask of the columns whose values are unordered categories.
     nominal: Array
     job: Job
+    # The estimator that errors name.
     owner: str
+
+    @property
+    def names(self) -> Array | None:
+        return self.schema.names
 
     @property
     def rows(self) -> int:
@@ -78,7 +78,7 @@ class Data:
 
     def take_columns(self, columns: Array | slice) -> "Data":
         """By distinct indices or a slice."""
-        names, X = None if self.names is None else self.names[columns], self.values
+        X = self.values
         if self.is_sparse:
             if X.format == "csr" and not isinstance(columns, slice):
                 X = take_csr_columns(X, columns, self.job)
@@ -90,15 +90,39 @@ class Data:
             X = for_core(
                 X[:, columns] if isinstance(columns, slice) else take_columns(X, columns, self.job)
             )
-        return replace(self, values=X, names=names, nominal=self.nominal[columns])
+        return replace(
+            self, values=X, schema=self.schema.take(columns), nominal=self.nominal[columns]
+        )
+
+    def with_columns(self, values: Table, nominal: Array) -> "Data":
+        """Other columns, which have no names."""
+        return replace(self, values=values, schema=Schema(len(nominal)), nominal=nominal)
+
+    def levels(self, column: int) -> tuple[Array, Array]:
+        """A nominal column's categories as the user gave them, and each row's place or -1."""
+        levels, codes = number_levels(as_dense(self.values[:, [column]]).ravel())
+        own = self.schema.type_of(column)
+        return levels if own is None or own.levels is None else own.levels[
+            levels.astype(int)
+        ], codes
+
+    def refuse_nominal(self) -> None:
+        if self.nominal.any():
+            raise ValueError(
+                f"{column_label(int(self.nominal.argmax()), self.names)} is nominal, which "
+                f"{self.owner} cannot take. Encode it first. Some selectors take it as it is, "
+                "such as MRMR"
+            )
 
     def extent(self, *, allow_nan: bool = False) -> Extent:
-        """Refuses infinity. A column with NaN has no mean."""
-        extent = Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)
-        too_large = max(extent.greatest.max(), -extent.least.min()) > LARGEST
-        if too_large or (not allow_nan and extent.has_gaps.any()):
+        """Refuses infinity, and values too large or too small to square."""
+        extent = self._measure()
+        if extent.beyond_limits().any() or (not allow_nan and extent.has_gaps.any()):
             self.refuse_values(allow_nan=allow_nan)
         return extent
+
+    def _measure(self) -> Extent:
+        return Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)
 
     def bounds(self) -> "_featsel.Bounds":
         """The least and the greatest stored value, and whether any is NaN."""
@@ -131,6 +155,13 @@ class Data:
                 f"X has NaN in {place}, which {self.owner} cannot take. Impute it first. "
                 "Some selectors take NaN as it is, such as FTest"
             )
+        extent = self._measure()
+        column = int(extent.beyond_limits().argmax())
+        if (size := extent.sizes[column]) < SMALLEST:
+            raise ValueError(
+                f"{column_label(column, self.names)} has no value above {size:.2g} in size, which "
+                f"is too small to square; rescale it to above {SMALLEST:g}"
+            )
         place = self.first_place(np.abs(stored) == np.nanmax(np.abs(stored)))
         raise ValueError(f"X has a value too large to square in {place}; rescale that column")
 
@@ -158,49 +189,3 @@ class Data:
             part = np.sort(as_dense(self.values[:rows][:, columns]), axis=0)
             columns = columns[(part[1:] != part[:-1]).all(axis=0)]
         return columns
-
-
-def read_data(
-    X: Table, job: Job, owner: str, *, categorical: Any = None, takes_nominal: bool = False
-) -> Data:
-    """Checks everything but the values, which the first pass over them checks."""
-    X, names = as_container(X), None
-    for size, unit in zip(X.shape, ["sample", "feature"], strict=True):
-        if size == 0:
-            raise ValueError(
-                f"X has 0 {unit}(s) (shape={X.shape}) while a minimum of 1 is required."
-                + f" Did a selector before {owner} keep nothing?" * (unit == "feature")
-            )
-    if sparse.issparse(X):
-        # Its shape costs nothing until a method keeps something for each row and column.
-        shape = f"{owner} on {X.shape[0]:,} x {X.shape[1]:,}"
-        require_memory(NUMBERS_PER_LANE * sum(X.shape), shape, "drop the empty columns and rows")
-    if isinstance(X, np.ndarray) or sparse.issparse(X):
-        nominal = column_mask(categorical, "categorical", X.shape[1], None)
-    else:
-        names = frame_names(X)
-        X, nominal = frame_values(X)
-        nominal |= column_mask(categorical, "categorical", X.shape[1], names)
-    if not takes_nominal and nominal.any():
-        raise ValueError(
-            f"{column_label(int(nominal.argmax()), names)} is nominal, which {owner} cannot "
-            "take. Encode it first. Some selectors take it as it is, such as MRMR"
-        )
-    if sparse.issparse(X):
-        return Data(canonical(X, job), names, nominal, job, owner)
-    if X.dtype.kind in "OSUT":
-        X = _from_objects(X, nominal, names)
-    return Data(for_core(X), names, nominal, job, owner)
-
-
-def _from_objects(X: Array, nominal: Array, names: Array | None) -> Array:
-    values = np.empty(X.shape, order="F")
-    for column, items in enumerate(X.T):
-        try:
-            values[:, column] = nominal_codes(items) if nominal[column] else as_floats(items)
-        except ValueError as error:
-            raise ValueError(
-                f"{column_label(column, names)} is not numeric ({error}). If it is nominal, "
-                "list it in `categorical` of a selector that takes it, such as MRMR"
-            ) from None
-    return values

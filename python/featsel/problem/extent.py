@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featsel._featsel import LARGEST, SMALLEST
 from featsel.runtime.types import Array
-
-# Beyond these, sums of squares leave the range of a float.
-SMALLEST, LARGEST = 1e-140, 1e140
 
 
 def range_divisors(spans: Array) -> Array:
@@ -36,3 +34,12 @@ class Extent:
     @property
     def has_gaps(self) -> Array:
         return np.isnan(self.mean)
+
+    @property
+    def sizes(self) -> Array:
+        """Each column's largest absolute value."""
+        return np.maximum(self.greatest, -self.least)
+
+    def beyond_limits(self) -> Array:
+        sizes = self.sizes
+        return (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))

@@ -5,11 +5,12 @@ from numbers import Integral
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from narwhals import dependencies
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import _safe_indexing, indexable
 
-from featsel.problem.levels import number_levels
-from featsel.problem.target import Labels, Numbers, as_vector
+from featsel.problem.target import Labels, Target
+from featsel.problem.vectors import read_groups
 from featsel.runtime.parameters import Rule, whole
 from featsel.runtime.types import Array, Table
 
@@ -27,7 +28,7 @@ Folds: TypeAlias = Annotated[int, whole(2)] | Annotated[Any, _SPLITS]
 def splits_of(
     cv: Any,
     X: Table,
-    target: Labels | Numbers,
+    target: Target,
     groups: Any,
     rng: np.random.RandomState | None,
     *,
@@ -56,21 +57,7 @@ def splits_of(
     return splits
 
 
-def read_groups(groups: Any, rows: int) -> Array:
-    """Each row's group as a number."""
-    codes = number_levels(as_vector(groups, "groups"))[1]
-    if len(codes) != rows:
-        raise ValueError(f"X has {rows} rows, but groups has {len(codes)}")
-    if codes.min() < 0:
-        raise ValueError(f"groups has a missing value in row {codes.argmin()}")
-    if not codes.any():
-        raise ValueError("groups has one value, so no group can be held out")
-    return codes
-
-
-def dealt_folds(
-    target: Labels | Numbers, count: int, rng: np.random.RandomState | None
-) -> list[Split]:
+def dealt_folds(target: Target, count: int, rng: np.random.RandomState | None) -> list[Split]:
     """Deals each class's rows to the folds in turn. A class of one row is never held out."""
     every = np.arange(len(target.y))
     rows = every if rng is None else rng.permutation(every)
@@ -86,6 +73,9 @@ def dealt_folds(
 
 def take_rows(X: Table, rows: Array) -> Table:
     """Of any container."""
+    if dependencies.is_polars_dataframe(X):
+        # The frame's own indexing would wait for ever in a forked process.
+        return type(X)([series.gather(rows) for series in X.get_columns()])
     return _safe_indexing(indexable(X)[0], rows)
 
 

@@ -40,17 +40,3 @@ def _number_objects(values: Array) -> tuple[Array, Array]:
     places.update(zip(levels, range(len(levels)), strict=True))
     codes = np.fromiter(map(places.__getitem__, items), np.intp, len(items))
     return np.fromiter(levels, object, len(levels)), codes
-
-
-def nominal_codes(values: Array) -> Array:
-    """A nominal column as floats, with NaN where it is missing."""
-    codes = number_levels(values)[1]
-    return np.where(codes < 0, np.nan, codes)
-
-
-def as_floats(values: Array) -> Array:
-    """An array of Python objects as floats, with NaN where they are missing."""
-    try:
-        return values.astype(np.float64)
-    except TypeError:
-        return np.where(np.vectorize(is_missing, [bool])(values), np.nan, values).astype(np.float64)

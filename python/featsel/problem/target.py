@@ -1,34 +1,89 @@
-"""y and the weights of the rows."""
+"""The kinds of target, each with the weights of its rows."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Self
 
 import numpy as np
-from sklearn.utils import column_or_1d
 
 from featsel.problem.extent import range_divisors
-from featsel.problem.levels import as_floats, is_missing, number_levels
 from featsel.runtime.memory import require_memory
 from featsel.runtime.records import Grouping, Machines
 from featsel.runtime.types import Array
 
-MOST_CLASSES = 100_000
-Task: TypeAlias = Literal["classification", "regression"]
-
 
 class TooFewRows(ValueError):
-    """More rows could mend it."""
+    """Too few rows so far. `partial_fit` catches this, and waits for more."""
+
+
+class Target(ABC):
+    weights: Array
+
+    @property
+    @abstractmethod
+    def task(self) -> str:
+        """What a fitted selector shows as `task_`."""
+
+    @property
+    @abstractmethod
+    def y(self) -> Array:
+        """As another library's estimator takes it."""
+
+    @property
+    @abstractmethod
+    def grouping(self) -> Grouping:
+        """The groups of rows whose moments a univariate score needs."""
+
+    @property
+    def strata(self) -> Array:
+        """Each row's stratum. A fold or a subsample takes its share of every one."""
+        return np.zeros(len(self.weights), np.uint32)
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @abstractmethod
+    def take(self, rows: Array | slice) -> Self:
+        """Some of the rows, each with its weight."""
+
+    @abstractmethod
+    def require_variety(self, owner: str) -> None:
+        """Raises `TooFewRows` if y has only one value."""
 
 
 @dataclass
-class Labels:
+class Labels(Target):
     """A target of classes. Classes without weight are left out."""
 
     classes: Array
     class_of: Array
     weights: Array
+    # The total weight of each class.
     sizes: Array
+
+    @classmethod
+    def of(cls, classes: Array, class_of: Array, weights: Array) -> Self:
+        sizes = np.bincount(class_of, weights, len(classes))
+        if not (present := sizes > 0).all():
+            classes, sizes = classes[present], sizes[present]
+            class_of = (present.cumsum() - 1)[class_of].clip(0)
+        return cls(classes, class_of.astype(np.uint32, copy=False), weights, sizes)
+
+    @property
+    def task(self) -> str:
+        return "classification"
+
+    @property
+    def strata(self) -> Array:
+        return self.class_of
+
+    def take(self, rows: Array | slice) -> Self:
+        return self.of(self.classes, self.class_of[rows], self.weights[rows])
+
+    def require_variety(self, owner: str) -> None:
+        if len(self.classes) < 2:
+            raise TooFewRows(f"y has only one class, {self.name(0)}; {owner} needs two or more")
 
     @property
     def grouping(self) -> Grouping:
@@ -51,8 +106,12 @@ class Labels:
         """Rows x contrasts: 1 in the class, and -1 in the rest."""
         return _signs(self.class_of, contrasts or self.contrasts)
 
+    def carriers(self) -> Array:
+        """The number of rows in each class that have any weight."""
+        return np.bincount(self.class_of, self.weights > 0, len(self.classes))
+
     def rows(self) -> Array:
-        """Of each class. A weight of 2 is two rows."""
+        """The number of rows in each class. A weight of 2 is two rows."""
         counts = np.maximum(np.floor(self.weights), self.weights > 0)
         return np.bincount(self.class_of, counts, len(self.classes))
 
@@ -71,11 +130,26 @@ class Labels:
 
 
 @dataclass
-class Numbers:
-    """A numeric target."""
+class Numbers(Target):
+    """A numeric target, or a column for each of several."""
 
     values: Array
     weights: Array
+
+    @property
+    def task(self) -> str:
+        if self.values.ndim == 1:
+            return "regression"
+        return "multilabel" if np.isin(self.values, [0, 1]).all() else "multioutput"
+
+    def take(self, rows: Array | slice) -> Self:
+        return type(self)(self.values[rows], self.weights[rows])
+
+    def require_variety(self, owner: str) -> None:
+        if not np.ptp(carried := self.values[self.weights > 0], axis=0).all():
+            raise TooFewRows(
+                f"y is constant over its {len(carried)} sample(s), so nothing can predict it"
+            )
 
     @property
     def y(self) -> Array:
@@ -116,142 +190,3 @@ def one_group(weights: Array) -> Grouping:
 def one_row(weights: Array) -> float:
     """A weight of 2 is two rows, but no weight is less than one row."""
     return min(1.0, weights.min() or weights[weights > 0].min(initial=1))
-
-
-def as_vector(y: Any, name: str = "y") -> Array:
-    array = np.asarray(y)
-    if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
-        array = np.where(y.mask, np.array(None), array)
-    elif array.dtype.kind in "SU" and isinstance(y, list | tuple) and len(set(map(type, y))) > 1:
-        array = np.asarray(y, dtype=object)  # NaN among strings would become "nan".
-    if array.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported: {name}")
-    if array.ndim == 2 and array.shape[1] == 1:
-        return column_or_1d(array, warn=True)
-    if array.ndim != 1:
-        raise ValueError(f"{name} should be a 1d array, got the shape {array.shape}")
-    return array
-
-
-def read_weights(sample_weight: Any, rows: int) -> Array:
-    if sample_weight is None:
-        return np.ones(rows)
-    weights = np.array(sample_weight, dtype=np.float64)
-    if weights.shape != (rows,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, but there are {rows} rows")
-    if not (sound := (weights >= 0) & (weights < np.inf)).all():
-        row = sound.argmin()
-        raise ValueError(
-            f"sample_weight must be finite and not negative; row {row} has {weights[row]}"
-        )
-    if not weights.any():
-        raise ValueError("sample_weight is zero on every row")
-    return weights
-
-
-def read_target(
-    y: Any, sample_weight: Any, rows: int, owner: str, task: str | None = None
-) -> Labels | Numbers:
-    """Without a `task`, fractions mean a numeric target and all else means classes."""
-    target = read_batch(y, sample_weight, rows, owner, task)
-    if isinstance(target, Labels):
-        require_variety(target.classes, None, rows, owner)
-    else:
-        require_variety(None, target.values[target.weights > 0], rows, owner)
-    return target
-
-
-def require_variety(classes: Array | None, values: Any, rows: int, owner: str) -> None:
-    if classes is None and np.ptp(values) == 0:
-        raise TooFewRows(f"y is constant over its {rows} sample(s), so nothing can predict it")
-    if classes is not None and len(classes) < 2:
-        raise TooFewRows(
-            f"y has only one class, {classes.tolist()[0]!r}; {owner} needs two or more"
-        )
-
-
-def read_batch(
-    y: Any, sample_weight: Any, rows: int, owner: str, task: str | None = None
-) -> Labels | Numbers:
-    """As `read_target`, for rows that may all have one label."""
-    if y is None:
-        raise ValueError(f"{owner} requires y to be passed, but the target y is None")
-    if task is None and str(getattr(y, "dtype", "")) == "category":
-        task = "classification"
-    y = as_vector(y)
-    if task is None and y.dtype.kind in "mM":
-        raise ValueError(f"y has the type {y.dtype}; convert it to numbers or to labels")
-    if len(y) != rows:
-        raise ValueError(f"X has {rows} rows, but y has {len(y)} (inconsistent numbers of samples)")
-    if not rows:
-        raise ValueError("y has 0 sample(s)")
-    weights = read_weights(sample_weight, rows)
-    if y.dtype == object and all(isinstance(label, Real) or is_missing(label) for label in y):
-        y = as_floats(y) if any(map(is_missing, y)) else np.array(y.tolist())
-    if y.dtype.kind == "f":
-        _refuse_rows(np.isnan(y), "a missing label (NaN)")
-        _refuse_rows(np.isinf(y), "an infinity")
-    if task == "regression" or (task is None and y.dtype.kind == "f" and (np.rint(y) != y).any()):
-        return _numbers(y, weights)
-    labels = _labels(y, weights)
-    if task is None and len(labels.classes) == rows > 20 and y.dtype.kind not in "iuf":
-        raise ValueError(
-            f"every label of y is distinct, starting with {labels.name(0)}; if they are "
-            "quantities, convert them to numbers"
-        )
-    if task is None and y.dtype.kind in "iuf" and len(labels.classes) > 20:
-        once = np.count_nonzero(np.bincount(labels.class_of[weights > 0]) == 1)
-        if 5 * once >= len(labels.classes):
-            raise ValueError(
-                f"y has {len(labels.classes)} whole values, {once} of which occur once, so it may "
-                "be classes or a quantity: set task='classification' or, if the method takes a "
-                "numeric y, task='regression'"
-            )
-    if len(labels.classes) > MOST_CLASSES:
-        raise ValueError(
-            f"y has {len(labels.classes):,} classes, and the limit is {MOST_CLASSES:,}; if it is a "
-            "quantity, set task='regression'"
-        )
-    return labels
-
-
-def read_outputs(y: Any, sample_weight: Any, rows: int, owner: str) -> Numbers:
-    """A numeric target with a column for each output."""
-    columns = [
-        read_target(values, sample_weight, rows, owner, "regression") for values in np.asarray(y).T
-    ]
-    values = np.column_stack([column.values for column in columns if isinstance(column, Numbers)])
-    return Numbers(values, columns[0].weights)
-
-
-def read_labels(y: Any, rows: int, owner: str) -> Labels:
-    """For what knows nothing but classes, and has no `task` to ask."""
-    labels = read_target(y, None, rows, owner, "classification")
-    assert isinstance(labels, Labels)
-    if labels.classes.dtype.kind == "f" and (np.rint(labels.classes) != labels.classes).any():
-        raise ValueError(f"Unknown label type: y is continuous, but {owner} needs classes")
-    return labels
-
-
-def _refuse_rows(rows: Array, problem: str) -> None:
-    if rows.any():
-        raise ValueError(f"y has {problem} in row {rows.argmax()}")
-
-
-def _numbers(y: Array, weights: Array) -> Numbers:
-    if y.dtype.kind not in "biuf":
-        raise ValueError(f"task='regression' needs a numeric y, not one that holds {y[0]!r}")
-    return Numbers(y.astype(np.float64), weights)
-
-
-def _labels(y: Array, weights: Array) -> Labels:
-    classes, codes = number_levels(y)
-    _refuse_rows(codes < 0, "a missing label")
-    sizes = np.bincount(codes, weights)
-    if not (present := sizes > 0).all():
-        classes, sizes, codes = (
-            classes[present],
-            sizes[present],
-            (present.cumsum() - 1)[codes].clip(0),
-        )
-    return Labels(classes, codes.astype(np.uint32), weights, sizes)

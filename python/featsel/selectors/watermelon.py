@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from featsel import _featsel
 from featsel.base.search import Search
 from featsel.problem.data import Data
-from featsel.problem.target import Labels, read_labels
+from featsel.problem.read_target import read_labels
+from featsel.problem.target import Labels
 from featsel.runtime.parameters import (
     Positive,
     Rule,

@@ -16,7 +16,9 @@ from featsel.choose.judge import balanced_accuracy
 from featsel.choose.wrapping import SELECTOR, run_each
 from featsel.problem.containers import as_container
 from featsel.problem.folds import Folds, Split, splits_of, take_rows
-from featsel.problem.target import read_target
+from featsel.problem.read_target import read_target
+from featsel.problem.task import Task
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.parameters import list_of, optional, require, rule_of
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
@@ -125,7 +127,7 @@ def compare(
         raise ValueError("classifiers must be all classifiers, or all regressors")
     for label, own in selectors.items():
         require(optional(SELECTOR), **{f"the selector {label!r}": own})
-    task = "classification" if all(map(is_classifier, classifiers.values())) else "regression"
+    task: Task = "classification" if all(map(is_classifier, classifiers.values())) else "regression"
     default = balanced_accuracy if task == "classification" else "r2"
     models = {
         name: (own, check_scoring(own, scoring or default)) for name, own in classifiers.items()
@@ -160,11 +162,13 @@ def _named(items: Any, what: str) -> dict[str, Any]:
 
 
 def _problem(
-    name: str, dataset: Any, task: str, cv: Any, seed: Any
+    name: str, dataset: Any, task: Task, cv: Any, seed: Any
 ) -> tuple[Table, Any, list[Split]]:
     try:
         X, y, groups = _parts(dataset)
+        require_same_order(X, y=y, groups=groups)
         target = read_target(y, None, X.shape[0], "compare", task)
+        target.require_variety("compare")
         return X, target, splits_of(cv, X, target, groups, check_random_state(seed))
     except ValueError as error:
         raise ValueError(f"the data set {name!r}: {error}") from None
@@ -180,7 +184,7 @@ def _parts(dataset: Any) -> tuple[Table, Any, Any]:
     raise ValueError("it must be (X, y), or a dict with X, y and perhaps groups")
 
 
-def _choose(selector: Any, X: Table, y: Array, sizes: list[Any], task: str) -> Choice:
+def _choose(selector: Any, X: Table, y: Array, sizes: list[Any], task: Task) -> Choice:
     if selector is None:
         return Choice([np.arange(X.shape[1])] * len(sizes), 0.0)
     counts, own, start = (
@@ -203,7 +207,7 @@ def _run_split(
     X: Table,
     y: Array,
     sizes: list[Any],
-    task: str,
+    task: Task,
     split: Split,
 ) -> list[tuple[Any, ...]]:
     train, test = ((take_rows(X, rows), y[rows]) for rows in split)

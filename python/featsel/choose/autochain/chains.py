@@ -11,7 +11,8 @@ from featsel.models.naive_bayes import NaiveBayes
 from featsel.numerics.ties import best_of
 from featsel.problem.data import Data
 from featsel.problem.folds import even_sample
-from featsel.problem.target import Labels, class_targets, read_labels
+from featsel.problem.read_target import read_labels
+from featsel.problem.target import Labels, class_targets
 from featsel.runtime.types import Array
 from featsel.selectors.information import MRMR
 from featsel.selectors.neighbours.relief import ReliefF

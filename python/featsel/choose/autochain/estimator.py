@@ -8,16 +8,20 @@ import numpy as np
 from scipy import optimize
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from featsel.base.fitted import NamesColumns
 from featsel.base.learner import Decider, Learner, as_decisions, probabilities
 from featsel.choose.autochain.chains import fit_member, member_outputs, rank
 from featsel.choose.autochain.trials import Tournament, Trial
 from featsel.choose.encoding import Encoding
 from featsel.problem.columns import Columns
 from featsel.problem.containers import as_container, take_columns
-from featsel.problem.data import Data, read_data
-from featsel.problem.target import Labels, class_targets, read_labels
+from featsel.problem.data import Data
+from featsel.problem.read_data import read_data
+from featsel.problem.read_target import read_labels
+from featsel.problem.target import Labels, class_targets
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.parameters import Count, Positive, Seed, estimator, whole
 from featsel.runtime.types import Array, Table
@@ -27,7 +31,7 @@ SEARCH_SHARE = 0.6
 
 
 @estimator
-class AutoChain(Decider, SelectorMixin, Learner):
+class AutoChain(Decider, NamesColumns, SelectorMixin, Learner):
     """A classifier and a selector in one, which needs no tuning.
 
     It cross-validates chains of a selector, a number of columns, a scaling and a classifier,
@@ -83,11 +87,13 @@ class AutoChain(Decider, SelectorMixin, Learner):
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
             start, budget = time.monotonic(), self.time_budget or np.inf
-            data = read_data(X, job, "AutoChain", categorical=self.categorical, takes_nominal=True)
-            labels, encoding = read_labels(y, data.rows, data.owner), Encoding.learn(X, data)
+            data = read_data(X, job, "AutoChain", categorical=self.categorical)
+            require_same_order(X, y=y)
+            labels, encoding = read_labels(y, data.rows, data.owner), Encoding.learn(data)
             if np.count_nonzero(labels.sizes > 1) < 2:
                 raise ValueError("AutoChain needs two classes of two rows or more to hold any out")
-            data, rng = encoding.apply(X, data), check_random_state(self.random_state)
+            schema = data.schema
+            data, rng = encoding.apply(data), check_random_state(self.random_state)
             tournament = Tournament(data, labels, self.cv, rng, start + SEARCH_SHARE * budget)
             # The solves are small, and BLAS threads that wait for the next would hinder the core's.
             with blas_threads_for(0):
@@ -102,14 +108,15 @@ class AutoChain(Decider, SelectorMixin, Learner):
         self._members, self._encoding, self.classes_ = members, vars(encoding), labels.classes
         views = [trial.view for trial in chosen]
         self.leaderboard_ = [_entry(trial, trial.view in views) for trial in trials]
-        self._record_columns(X)
+        self._remember(schema)
         return self
 
     def decision_function(self, X: Table) -> Array:
         """Log-odds, as if the classes were equally common."""
         with self._job() as job:
-            data = Encoding(**self._encoding_for(X)).read(X, job, "AutoChain")
-            data = data.take_columns(self._columns)
+            X, encoding = self._checked(X), Encoding(**self._encoding)
+            data = read_data(X, job, "AutoChain", categorical=encoding.nominal, known=self._schema)
+            data = encoding.apply(data).take_columns(self._columns)
             basis = replace(data, values=self._basis)
             outputs = [member_outputs(own, basis, data) / own["spread"] for own in self._members]
         return as_decisions(self._slope * (np.mean(outputs, axis=0) - self.threshold_))
@@ -120,13 +127,12 @@ class AutoChain(Decider, SelectorMixin, Learner):
 
     def transform(self, X: Table) -> Table:
         """The columns in use, in the order, container, sparse format and dtypes of X."""
-        self._encoding_for(X)
-        return take_columns(as_container(X), self.get_support(indices=True), self._job())
+        return take_columns(self._checked(X), self.get_support(indices=True), self._job())
 
-    def _encoding_for(self, X: Table) -> dict[str, Any]:
+    def _checked(self, X: Table) -> Table:
         check_is_fitted(self)
-        validate_data(self, as_container(X), reset=False, skip_check_array=True)
-        return self._encoding
+        self._require_columns(X := as_container(X))
+        return X
 
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)

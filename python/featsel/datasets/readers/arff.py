@@ -33,11 +33,14 @@ def _decode(text: str, **options: Any) -> dict[str, Any]:
 
 def read_dense(text: str) -> pl.DataFrame:
     content = _decode(text)
-    schema = {
-        name: pl.String if isinstance(kind, list) or kind == "STRING" else pl.Float64
-        for name, kind in content["attributes"]
-    }
+    schema = {name: _type_of(kind) for name, kind in content["attributes"]}
     return pl.DataFrame(content["data"], schema, orient="row")
+
+
+def _type_of(kind: Any) -> Any:
+    if isinstance(kind, list):
+        return pl.Categorical
+    return pl.String if kind == "STRING" else pl.Float64
 
 
 def read_sparse(text: str, target: Any) -> Dataset:

@@ -9,8 +9,6 @@ from itertools import islice
 import polars as pl
 
 from featsel.datasets.readers.layout import (
-    GAPS,
-    NUMERIC_GAPS,
     Layout,
     find_layout,
     find_separator,
@@ -20,14 +18,10 @@ from featsel.datasets.readers.layout import (
 )
 from featsel.datasets.readers.source import Options, as_text, places_of
 from featsel.problem.columns import as_list
+from featsel.problem.text import GAPS, NUMBERLIKE, NUMERIC_GAPS, Census
 
 HEAD_LINES = 40
 TOTALS = ("total", "totals", "grand total")
-# A number as people write it: with signs, groups, a currency, a percent sign or a short unit.
-NUMBERLIKE = (
-    r"^[\s\p{Sc}<>~=+\-\u2212(']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?"
-    r"(\s*[%)\p{Sc}-]|\s[a-zA-Z]{1,3}|[kmc]?[gml]|m?s|lbs?)?$"
-)
 
 
 def read(content: bytes, options: Options, needs_names: bool) -> pl.DataFrame:
@@ -187,8 +181,8 @@ def _settled(words: pl.Series, numbers: pl.Series, is_target: bool) -> pl.Series
     numberlike = failed.filter(failed.str.contains(NUMBERLIKE))
     # Classes such as 1, 2, 3 and U are common.
     is_classes = is_target and not len(numberlike) and (parsed % 1 == 0).all()
-    most_values = 2 * (len(parsed) + len(numberlike)) > len(parsed) + len(failed)
-    if is_classes or not (most_values or 2 * numbers.count() > words.count()):
+    distinct = len(parsed) + len(numberlike), len(parsed) + len(failed)
+    if is_classes or not Census(*distinct, numbers.count(), words.count()).is_numeric:
         return words
     stray = (numberlike if len(numberlike) else failed)[0]
     way_out = f"If it is a gap, set missing={stray!r}"

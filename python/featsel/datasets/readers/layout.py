@@ -8,11 +8,10 @@ from itertools import islice
 from string import digits
 from typing import NamedTuple
 
+from featsel.problem.text import NUMERIC_GAPS
+
 SEPARATORS = "\t;,| "
 SAMPLE_ROWS = 12
-# Gaps in any column. Among numbers, these and a few more count in any letter case.
-GAPS = ("", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?")
-NUMERIC_GAPS = {gap.upper() for gap in (*GAPS, "None", "-", ".")}
 
 
 class Row(NamedTuple):

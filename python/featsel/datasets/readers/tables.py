@@ -1,6 +1,8 @@
 """From named columns to X and y, also where the labels are in a second file."""
 
 import io
+import os
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,22 @@ from featsel.datasets.readers.source import Dataset, Options, as_text, naming, p
 from featsel.runtime.types import Array
 
 
+@cache
+def _first_process() -> int:
+    return os.getpid()
+
+
+def _refuse_after_fork() -> None:
+    """polars' threads do not survive a fork, and it would wait for them for ever."""
+    if _first_process() != os.getpid():
+        raise RuntimeError(
+            "a process that was forked after `load` read a table cannot read another; load it "
+            "before the fork, or use multiprocessing's 'spawn' method"
+        )
+
+
 def read(kind: str, content: bytes, options: Options) -> Dataset:
+    _refuse_after_fork()
     target = options.target
     if kind == "parquet":
         try:
@@ -51,8 +68,9 @@ def read(kind: str, content: bytes, options: Options) -> Dataset:
     if targets:
         y = frame[targets[0]].to_numpy() if len(targets) == 1 else frame[:, targets].to_numpy()
         frame, target_name = _without(frame, targets), targets[0] if len(targets) == 1 else None
-    if casts := {name: pl.String for name in nominal if name in frame}:
-        frame = frame.cast(casts)  # type: ignore[arg-type]
+    # As plain text, levels such as 1.5 would be read as numbers.
+    levels = (frame[name].cast(pl.String) for name in nominal if name in frame)
+    frame = frame.with_columns(own.cast(pl.Categorical) for own in levels) if nominal else frame
     return _dataset(frame, y, target_name)
 
 
@@ -68,6 +86,7 @@ def _dataset(frame: pl.DataFrame, y: Array | None, target: str | None) -> Datase
 
 def read_labels(options: Options) -> tuple[list[str], Array, str]:
     """The samples' names, if the file has more than one column; y; and its name."""
+    _refuse_after_fork()
     path = Path(options.labels).expanduser()
     content, own = (
         read_bytes(path),
