@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 import featsel
 from featsel.base.ranker import Ranker
@@ -11,44 +11,75 @@ from featsel.base.selector import Selector
 from featsel.choose.wrapping import Wrapping
 from featsel.selectors.binned import Binned
 
-SELECTORS = [
+
+class Wrapped:
+    """Stands where a selector's class does, and makes a quick wrapper around a selector."""
+
+    def __init__(self, wrapper, inner, **options):
+        self.wrapper, self.inner, self.options = wrapper, inner, options
+        self.__name__ = wrapper.__name__
+
+    def __call__(self, k=None, **parameters):
+        return self.wrapper(clone(self.inner), k=k, **self.options | parameters)
+
+
+PLAIN = [
     item
     for item in (getattr(featsel, name) for name in featsel.__all__)
     if isinstance(item, type) and issubclass(item, Selector) and not issubclass(item, Wrapping)
 ]
+# Between them, the inner selectors have every capability and lack every one.
+WRAPPED = [
+    Wrapped(featsel.Probe, featsel.FTest()),
+    Wrapped(featsel.Probe, featsel.MIM()),
+    Wrapped(featsel.SelectCV, featsel.S2N(), cv=3, rule="best"),
+    Wrapped(featsel.SelectCV, featsel.Gini(), cv=3, rule="best"),
+    Wrapped(featsel.Stability, featsel.MRMR(), n_subsamples=12),
+    Wrapped(featsel.Stability, featsel.Relief(), n_subsamples=12),
+]
 
 
-def selectors(condition=lambda cls: True):
+def selectors(condition=lambda cls: True, among=(*PLAIN, *WRAPPED)):
     """Runs a test on every public selector that meets the condition."""
-    return pytest.mark.parametrize("cls", [cls for cls in SELECTORS if condition(cls)])
+    chosen = [cls for cls in among if condition(cls)]
+    return pytest.mark.parametrize("cls", chosen, ids=lambda cls: cls()._method())
 
 
 def takes_nan(cls):
-    return cls._takes_nan
+    return cls().capabilities.gaps
 
 
 def takes_nominal(cls):
-    return cls._takes_nominal
+    return cls().capabilities.nominal
 
 
 def takes_weights(cls):
-    return has_fit_parameter(cls(), "sample_weight")
+    return cls().capabilities.weights
 
 
 def takes_numeric_target(cls):
-    return cls._takes_numeric_target
+    return "regression" in cls().capabilities.tasks
 
 
 def finds_own_size(cls):
-    return getattr(cls, "_finds_own_size", False)
+    return cls().capabilities.finds_own_size
+
+
+def is_wrapper(cls):
+    return isinstance(cls, Wrapped)
+
+
+def method_of(cls):
+    """What scores the columns."""
+    return type(cls.inner) if is_wrapper(cls) else cls
 
 
 def is_ranker(cls):
-    return issubclass(cls, Ranker)
+    return issubclass(method_of(cls), Ranker)
 
 
 def is_binned(cls):
-    return issubclass(cls, Binned)
+    return isinstance(cls(), Binned)
 
 
 def is_iterative(cls):
@@ -79,7 +110,8 @@ def basic(cls=None, rows=60):
 
 def finds_the_signal(selector, X, y):
     """In `basic` data. A method that finds its own size may be content with the stronger column."""
-    return chosen(selector, X, y) in ([[1, 4], [1]] if finds_own_size(selector) else [[1, 4]])
+    allowed = [[1, 4], [1]] if selector.capabilities.finds_own_size else [[1, 4]]
+    return chosen(selector, X, y) in allowed
 
 
 def counts(rows=120, columns=40, classes=3, seed=0):

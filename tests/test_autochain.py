@@ -77,7 +77,7 @@ def test_a_frame_with_gaps_and_levels_that_come_and_go():
     some = X["city"].isin(["w", "z"])
     assert_allclose(model.decision_function(X[some]), model.decision_function(X)[some], atol=1e-9)
     assert len(model.predict(X.assign(city="new"))) == 500
-    with pytest.raises(ValueError, match="'size' was numeric"):
+    with pytest.raises(ValueError, match="'size' held numbers in fit"):
         model.predict(X.assign(size="large"))
 
 

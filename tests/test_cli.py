@@ -13,7 +13,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from featsel.cli import main
 from featsel.datasets import load
-from support import SELECTORS, basic
+from support import PLAIN, basic
 
 NAMES = ["a", "=1+1", "c", "d", "é", "f"]
 
@@ -55,7 +55,7 @@ def test_the_table_and_the_methods(run):
     lines = run("select data.csv --target -1 -k 2")[1].splitlines()
     assert [line.split()[:2] for line in lines[2:]] == [["1", "=1+1"], ["2", "é"]]
     listed = {line.split()[0] for line in run("methods")[1].splitlines()[2:]}
-    assert listed == {cls.__name__.lower() for cls in SELECTORS}
+    assert listed == {cls.__name__.lower() for cls in PLAIN}
 
 
 def test_a_name_like_a_formula_stays_text_in_the_report(run):

@@ -235,3 +235,13 @@ def test_a_matrix_too_large_to_make_dense(cls):
         assert tracemalloc.get_traced_memory()[1] < rows * columns
     finally:
         tracemalloc.stop()
+
+
+@selectors()
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array, pd.DataFrame])
+def test_inverse_transform_puts_zeros_in_place_of_the_rest(cls, convert):
+    X, y = basic(cls)
+    selector = cls(2, keep=[1, 4]).fit(X, y)
+    X[3, 4] = np.nan
+    restored = selector.inverse_transform(convert(X[:, [1, 4]]))
+    assert_array_equal(dense(restored), np.where(selector.get_support(), X, 0))

@@ -1,6 +1,8 @@
 """k, keep and the limits, and the results that describe the cut."""
 
 import pickle
+import warnings
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
-from support import basic, chosen, counts, finds_own_size, has, lacks, selectors
+from support import basic, chosen, counts, finds_own_size, has, is_wrapper, lacks, selectors
 
 
 @selectors(lacks(finds_own_size))
@@ -62,7 +64,12 @@ def test_results_agree_with_each_other(cls):
 
 @selectors()
 def test_results_need_a_fit(cls):
-    for read in (lambda s: s.order_, lambda s: s.ranking_, cls.report, cls.get_support):
+    for read in (
+        lambda s: s.order_,
+        lambda s: s.ranking_,
+        methodcaller("report"),
+        methodcaller("get_support"),
+    ):
         with pytest.raises(NotFittedError):
             read(cls())
 
@@ -83,10 +90,13 @@ def test_a_new_k_cuts_again_without_a_fit(cls):
 def test_a_failed_fit_leaves_the_last_one_whole(cls):
     X, y = counts()
     selector = cls(3).fit(X, y)
-    expected = selector.transform(X)
+    before = pickle.dumps(selector)
     with pytest.raises(ValueError, match="infinity"):
         selector.fit(pd.DataFrame({"a": np.full(120, np.inf)}), y)
-    assert_array_equal(selector.transform(X), expected)
+    # This fails last of all, when everything has been learned.
+    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match="k=3"):
+        selector.fit(pd.DataFrame(X[:, -2:], columns=["a", 1]), y)
+    assert pickle.dumps(selector) == before
 
 
 @selectors()
@@ -113,9 +123,12 @@ def test_keep_must_name_columns(cls, keep, message):
 def test_min_score_is_strict_and_lifts_the_default_cap(cls):
     selector = cls().fit(*counts())
     bar = np.sort(selector.scores_)[-15]
-    assert_array_equal(selector.set_params(min_score=bar).get_support(), selector.scores_ > bar)
+    # A wrapper's own rule holds too.
+    allowed = selector.set_params(min_score=-1).get_support() if is_wrapper(cls) else True
+    expected = allowed & (selector.scores_ > bar)
+    assert_array_equal(selector.set_params(min_score=bar).get_support(), expected)
     assert selector.set_params(k=2).get_support().sum() == 2
-    assert "score not above min_score" in selector.report()["reason"]
+    assert "score not above min_score" in selector.set_params(min_score=1e9).report()["reason"]
 
 
 @selectors(has("fdr"))

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_diabetes
+from sklearn.utils.validation import has_fit_parameter
 
 from featsel import SURF, TP, ForestImportance, MultiSURF, ReliefF, TuRF
 from support import (
@@ -17,7 +18,9 @@ from support import (
     is_binned,
     is_iterative,
     is_ranker,
+    is_wrapper,
     lacks,
+    method_of,
     selectors,
     takes_nan,
     takes_nominal,
@@ -91,7 +94,7 @@ def test_nan_names_the_column_and_a_way_out(cls):
 
 
 # To a binned method a gap is a level, and so can be signal.
-@selectors(lambda cls: takes_nan(cls) and not is_binned(cls))
+@selectors(lambda cls: takes_nan(cls) and not is_binned(method_of(cls)))
 def test_columns_that_are_nearly_all_missing_do_not_win(cls):
     X, y = basic(cls)
     empty, two_rows, one_class = np.full((3, 60), np.nan)
@@ -177,10 +180,32 @@ def test_an_ambiguous_target_names_task(cls):
 
 @selectors(takes_numeric_target)
 def test_a_plain_quantity_needs_no_task(cls):
-    assert set(cls().fit(*load_diabetes(return_X_y=True)).scores_.argsort()[-2:]) == {2, 8}
+    selector = cls().fit(*load_diabetes(return_X_y=True))
+    assert set(selector.scores_.argsort()[-2:]) == {2, 8}
+    assert selector.task_ == "regression"
+    assert selector.report().title.endswith("for regression")
+    assert selector.fit(*basic(cls)).task_ == "classification"
 
 
 @selectors(takes_weights)
+def test_a_row_without_weight_is_absent(cls):
+    X, y = counts(classes=4)
+    weights = np.random.default_rng(0).integers(4, size=120) * (y != 2)
+    weighted, rows = cls(7).fit(X, y, sample_weight=weights), weights > 0
+    without = cls(7).fit(X[rows], y[rows], sample_weight=weights[rows])
+    assert_allclose(weighted.scores_, without.scores_, **tolerances(cls))
+    assert_array_equal(weighted.get_support(), without.get_support())
+    assert_allclose(getattr(weighted, "pvalues_", 1), getattr(without, "pvalues_", 1), rtol=1e-7)
+
+
+@selectors(lacks(is_wrapper))
+def test_the_capabilities_agree_with_the_methods(cls):
+    assert takes_weights(cls) == has_fit_parameter(cls(), "sample_weight")
+    assert cls().capabilities.pvalues == hasattr(cls, "pvalues_")
+
+
+# A wrapper draws, holds out or shuffles a row whole, but would part its repeats.
+@selectors(lambda cls: takes_weights(cls) and not is_wrapper(cls))
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
 def test_a_weight_is_a_repeat(cls, convert):
     X, y = counts(classes=4)

@@ -5,6 +5,8 @@ import pickletools
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import sklearn
 from sklearn.linear_model import LogisticRegression
@@ -31,10 +33,10 @@ from featsel.preprocessing import (
     ShiftScale,
     Standardize,
 )
-from support import SELECTORS, basic, counts, selectors, takes_weights
+from support import PLAIN, basic, counts, selectors, takes_weights
 
 TRANSFORMERS = [
-    *(cls() for cls in SELECTORS),
+    *(cls() for cls in PLAIN),
     Probe(FTest(), pvalue=1.0, k=2, n_probes=50),
     SelectCV(FTest(), cv=2),
     Stability(FTest(2), n_subsamples=3, threshold=0.1),
@@ -64,9 +66,18 @@ CLASSIFIERS = [
 ]
 
 
+def failing_checks(estimator):
+    if not isinstance(estimator, SelectCV | Stability):
+        return {}
+    names = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
+    return dict.fromkeys(names, "a row is drawn whole, but its repeats would be parted")
+
+
 # The checks provoke warnings on purpose, and look for those that they need.
 @pytest.mark.filterwarnings("ignore")
-@estimator_checks.parametrize_with_checks([*TRANSFORMERS, *CLASSIFIERS])
+@estimator_checks.parametrize_with_checks(
+    [*TRANSFORMERS, *CLASSIFIERS], expected_failed_checks=failing_checks
+)
 def test_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Or one check skips itself.
     check(estimator)
@@ -94,7 +105,12 @@ def test_set_output_to_pandas(cls):
     (X, y), selector = basic(cls), cls(2, keep=[1, 4]).set_output(transform="pandas")
     assert selector.fit_transform(X, y).columns.tolist() == ["x1", "x4"]
     frame = pd.DataFrame(X, columns=[*"abcdef"], index=np.arange(60)[::-1])
-    pd.testing.assert_frame_equal(selector.fit_transform(frame, y), frame[["b", "e"]])
+    expected = frame[["b", "e"]]
+    pd.testing.assert_frame_equal(selector.fit_transform(frame, y), expected)
+    for other in pa.Table.from_pandas(frame, preserve_index=False), pl.from_pandas(frame):
+        pd.testing.assert_frame_equal(selector.transform(other), expected.reset_index(drop=True))
+        assert selector.set_output(transform="polars").transform(other).columns == ["b", "e"]
+        selector.set_output(transform="pandas")
 
 
 @selectors(takes_weights)
@@ -103,7 +119,7 @@ def test_weights_are_routed(cls):
     with sklearn.config_context(enable_metadata_routing=True):
         model = chain(cls(3).set_fit_request(sample_weight=True))
         model.fit(X, y, sample_weight=weights)
-    assert np.array_equal(model[0].scores_, cls(3).fit(X, y, weights).scores_)
+    assert np.array_equal(model[0].scores_, cls(3).fit(X, y, sample_weight=weights).scores_)
 
 
 @selectors()

@@ -1,6 +1,8 @@
 import os
 import signal
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import dask
 import dask.array as da
@@ -16,13 +18,28 @@ from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
 import featsel
-from featsel import JMI, MRMR, S2N, FTest, Gini, GramSchmidt, ReliefF, SelectCV, Stability, study
+from featsel import (
+    JMI,
+    MRMR,
+    S2N,
+    FTest,
+    Gini,
+    GramSchmidt,
+    Pearson,
+    ReliefF,
+    SelectCV,
+    Stability,
+    study,
+)
 from featsel.dask import fit, grid
 from featsel.dask.search import StripedSearch
+from featsel.dask.source import source_of
 from featsel.selectors.information import Greedy
 from support import basic, counts, selectors, thin
 
-distributable = selectors(lambda cls: cls._is_marginal or issubclass(cls, Greedy | GramSchmidt))
+distributable = selectors(
+    lambda cls: cls().capabilities.marginal or isinstance(cls(), Greedy | GramSchmidt)
+)
 WORKER_BYTES = 400_000_000
 
 
@@ -69,7 +86,7 @@ def test_any_chunking_gives_the_local_fit(cls, chunks, convert):
     X, y = counts()
     X, order = np.c_[X, X[:, 35], np.full(120, 3)], np.argsort(y, kind="stable")
     X, y, weights = X[order], y[order], 1 + np.arange(120) % 3
-    if cls._takes_nan:
+    if cls().capabilities.gaps:
         X[:60:7, 20] = np.nan
     with dask.config.set(scheduler="sync"):
         found = fit(
@@ -91,7 +108,7 @@ def test_any_chunking_gives_the_local_fit(cls, chunks, convert):
 @pytest.mark.usefixtures("on_cluster")
 def test_a_cluster_gives_the_local_fit(selector, chunks):
     X, y = thin(300, 30, classes=3)
-    y = y + X[:, 7] / 3 if selector._takes_numeric_target else y
+    y = y + X[:, 7] / 3 if "regression" in selector.capabilities.tasks else y
     assert_same(fit(clone(selector), chunked(X, chunks), y), clone(selector).fit(X, y))
 
 
@@ -114,7 +131,7 @@ def test_zeros_do_not_coarsen_the_sketch():
 
 def test_tables_merge_only_where_they_are_less_than_the_blocks():
     def is_tall(X, cells):
-        return grid.Grid.of(X, "MRMR", None, True, 1).is_tall(cells)
+        return grid.Grid.of(source_of(X, {}, None, held=False), "MRMR", 1).is_tall(cells)
 
     X = da.random.default_rng(0).random((40_000, 1000), chunks=(2000, -1))
     assert is_tall(X, 242)
@@ -149,6 +166,96 @@ def test_a_frame_with_nominal_columns():
     assert isinstance(reduced, dd.DataFrame)
     assert reduced.compute().columns.tolist() == found.get_feature_names_out().tolist()
     assert_same(fit(S2N(2), lazy[[*"abcdef"]], lazy["y"]), S2N(2).fit(frame[[*"abcdef"]], y))
+
+
+def mixed_frame(rows=400):
+    X, y = basic(rows=rows)
+    frame = pd.DataFrame(X, columns=[*"abcdef"]).assign(
+        y=X[:, 1] + X[:, 4] + y, w=1 + y, id=range(rows)
+    )
+    grades = pd.Categorical.from_codes((X[:, 4] > 0) + 1 * (X[:, 4] > 1), [*"zyx"], ordered=True)
+    # Only the later partitions tell that `f` is not made of codes.
+    text = [f"{value:.{0 if row < rows / 2 else 1}f}" for row, value in enumerate(X[:, 5])]
+    return frame.assign(c=pd.to_datetime(1e6 * X[:, 2], unit="s"), d=grades, f=text)
+
+
+def joined(frame, _):
+    parts = frame.drop(columns=["y", "w"]), frame[["id", "y", "w"]]
+    return dd.merge(*(dd.from_pandas(part, 6) for part in parts), on="id")
+
+
+def from_parquet(frame, folder):
+    dd.from_pandas(frame, 5).to_parquet(folder)
+    return dd.read_parquet(folder)
+
+
+def drawn_anew(part):
+    return part.sample(frac=1)
+
+
+FRAMES = {
+    "join": joined,
+    "split join": lambda *given: joined(*given).repartition(npartitions=9),
+    "Parquet": from_parquet,
+    "sort": lambda frame, _: dd.from_pandas(frame, 5).sort_values("w"),
+    "new index": lambda frame, _: dd.from_pandas(frame.assign(key=frame.id % 7), 5).set_index(
+        "key"
+    ),
+    "own shuffle": lambda frame, _: dd.from_pandas(frame, 3).map_partitions(drawn_anew),
+    "empty partitions": lambda frame, _: dd.from_pandas(
+        pd.concat([frame.assign(id=-1), frame], ignore_index=True), 6
+    ).query("id >= 0"),
+}
+
+
+@pytest.mark.parametrize("make", FRAMES.values(), ids=FRAMES)
+@pytest.mark.parametrize("scheduler", ["sync", "threads", "cluster"])
+def test_x_and_y_come_from_one_computation(make, scheduler, request, tmp_path):
+    frame, columns = mixed_frame(), [*"abcdef"]
+    scheduler = request.getfixturevalue("on_cluster") if scheduler == "cluster" else scheduler
+    with dask.config.set(scheduler=scheduler):
+        lazy = make(frame, tmp_path)
+        for selector in FTest(2), MRMR(2), GramSchmidt(2):
+            found = fit(clone(selector), lazy[columns], lazy.y, lazy.w)
+            assert_same(found, selector.fit(frame[columns], frame.y, frame.w))
+
+
+def test_a_join_on_the_scheduler_of_processes():
+    frame = mixed_frame()
+    with (
+        ProcessPoolExecutor(1, get_context("spawn")) as pool,
+        dask.config.set(scheduler="processes", pool=pool),
+    ):
+        lazy = joined(frame, None)
+        found = fit(JMI(2), lazy[[*"abe"]], lazy.y)
+    assert_same(found, JMI(2).fit(frame[[*"abe"]], frame.y))
+
+
+def test_a_frame_that_is_new_each_time_is_computed_once():
+    def draw(_):
+        X = np.random.default_rng().normal(size=(50, 2))
+        return pd.DataFrame(X, columns=["a", "b"]).eval("y = 2 * b")
+
+    lazy = dd.from_map(draw, range(4))
+    assert fit(Pearson(), lazy[["a", "b"]], lazy.y).scores_[1] == pytest.approx(1)
+
+
+def test_rows_that_cannot_be_paired_are_refused():
+    frame = mixed_frame()
+    lazy, plain = joined(frame, None), dd.from_pandas(frame, 3)
+    for X, y in (
+        (lazy[["a"]], frame.y.to_numpy()),
+        (lazy[["a"]].persist(), lazy.y),
+        (lazy[["a"]].to_dask_array(), lazy.y.to_dask_array()),
+        (plain.map_partitions(drawn_anew)[["a"]], frame.y.to_numpy()),
+    ):
+        with pytest.raises(ValueError, match=r"cannot be paired.*one Dask frame"):
+            fit(FTest(), X, y)
+    with pytest.raises(ValueError, match="index of y"):
+        fit(FTest(), plain[["a"]], frame.y[::-1])
+    held, expected = lazy.persist(), FTest().fit(frame[["b"]], frame.y).scores_
+    for X, y in (plain[["b"]], frame.y), (held[["b"]].to_dask_array(), held.y.to_dask_array()):
+        assert_allclose(fit(FTest(), X, y).scores_, expected)
 
 
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array, sparse.csr_matrix])

@@ -12,6 +12,7 @@ import pytest
 
 import featsel
 import featsel.dask
+from support import PLAIN
 
 ROOT = Path(__file__).parents[1]
 MODULES = [
@@ -91,3 +92,15 @@ def test_an_editor_sees_what_help_sees(cls):
 @pytest.mark.parametrize("item", list(filter(callable, PUBLIC)))
 def test_the_source_can_be_found(item):
     assert item.__name__ in inspect.getsource(item)
+
+
+def test_the_table_of_selectors_shows_their_capabilities():
+    listed = set()
+    for line in re.findall(r"(?m)^\| `.*", (ROOT / "docs" / "selectors.md").read_text("utf-8")):
+        names, _, *cells = line.split("|")[1:-1]
+        for name in re.findall(r"`(\w+)`", names):
+            own = getattr(featsel, name)().capabilities
+            expected = [own.gaps, own.nominal, own.weights, "regression" in own.tasks, own.pvalues]
+            assert ["yes" in cell for cell in cells] == expected, name
+            listed.add(name)
+    assert listed == {cls.__name__ for cls in PLAIN}

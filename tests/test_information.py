@@ -131,7 +131,7 @@ def test_many_levels_win_by_signal_alone(cls, target):
 
 def test_a_search_cannot_grow_or_change_its_start_after_fit():
     selector = MRMR(3).fit(*basic())
-    with pytest.raises(ValueError, match="picked 3 columns, and k=4 asks for 4; fit it again"):
+    with pytest.raises(ValueError, match="picked 3 columns, and k asks for 4; fit it again"):
         selector.set_params(k=4).get_support()
     with pytest.raises(ValueError, match="another keep"):
         selector.set_params(k=3, keep=[0]).get_support()

@@ -111,3 +111,20 @@ def test_a_bad_batch_loses_nothing(change, message):
     with pytest.raises(ValueError, match=message):
         selector.partial_fit(*change(X, y))
     assert_allclose(selector.partial_fit(X[30:], y[30:]).scores_, FTest().fit(X, y).scores_)
+
+
+def test_small_batches_of_a_quantity_are_not_taken_for_classes():
+    X, selector = basic()[0], FTest()
+    prices = (1000 * np.exp(X[:, 2])).astype(int)
+    for rows in np.split(np.arange(60), 10):
+        selector.partial_fit(X[rows], prices[rows])
+    with pytest.raises(NotFittedError, match=r"y is a quantity.*task"):
+        selector.get_support()
+    assert FTest().partial_fit(X, prices).partial_fit(X[:5], prices[:5]).task_ == "regression"
+
+
+def test_label_codes_may_come_one_row_at_a_time():
+    X, y, selector = basic(rows=120)[0], np.random.default_rng(0).permutation(120) % 20, FTest()
+    for row in range(120):
+        selector.partial_fit(X[[row]], y[[row]])
+    assert_allclose(selector.scores_, FTest().fit(X, y).scores_)

@@ -133,3 +133,16 @@ def test_frames_and_sparse_data_give_the_same_answer(selector):
 def test_a_selector_without_a_rule_is_refused(selector):
     with pytest.raises(ValueError, match=f"{type(selector).__name__}.*Stability"):
         Probe(selector).fit(*basic())
+
+
+@pytest.mark.parametrize("selector", [FTest(), MRMR()], ids=repr)
+def test_groups_keep_repeated_subjects_from_counting_twice(selector):
+    subject, false, found = np.arange(24).repeat(np.arange(24) % 5 + 4), 0, 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(24, 30))[subject] + 0.3 * rng.normal(size=(len(subject), 30))
+        false += bool(chosen(Probe(selector), X, subject % 2, groups=subject))
+        X[:, 0] += 4 * (subject % 2)
+        found += 0 in chosen(Probe(selector), X, subject % 2, groups=subject)
+    assert false <= 3
+    assert found >= 18

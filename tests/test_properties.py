@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from featsel.problem.containers import take_columns
 from featsel.runtime.threads import Job
-from support import is_ranker, selectors, takes_nan, takes_nominal, takes_weights
+from support import is_ranker, is_wrapper, selectors, takes_nan, takes_nominal, takes_weights
 
 AWKWARD = [0, 0, 1, 1, 2, 0.1, 255, 1e9, 1e9 + 1, 1e-30, 1e30]
 CONTAINERS = [np.asarray, np.asfortranarray, sparse.csr_array, sparse.csc_array, pd.DataFrame]
@@ -56,7 +56,7 @@ def test_any_table_is_refused_or_keeps_the_contract(cls, data, convert):
     assert sorted(selector.ranking_) == list(range(1, X.shape[1] + 1))
     assert support[selector.keep].all()
     assert support.sum() <= most
-    assert support.sum() == most or selector.categorical or not is_ranker(cls)
+    assert support.sum() == most or selector.categorical or not is_ranker(cls) or is_wrapper(cls)
     assert_array_equal(selector.report()["selected"], support)
     taken = pickle.loads(pickle.dumps(selector)).transform(table)
     assert type(taken) is type(table)

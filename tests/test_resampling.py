@@ -10,9 +10,11 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from featsel import CFS, MRMR, S2N, FTest, Probe, ReliefF, SelectCV, Stability
 from featsel.metrics import stability
+from featsel.problem.nulls import shuffled_rows
 from support import basic, chosen, counts
 
 
@@ -120,14 +122,16 @@ def test_containers_labels_and_workers_change_nothing(wrapper):
 
 
 def test_stability_counts_the_choices(monkeypatch):
-    (X, y), masks, fit = counts(), [], FTest.fit
+    (X, y), masks, learn = counts(), [], FTest._learn
 
-    def recording(self, X, y):
-        assert np.bincount(y).tolist() == [20, 20, 20]
-        masks.append(fit(self, X, y).get_support())
-        return self
+    def recording(self, problem):
+        result = learn(self, problem)
+        if problem.data.rows < len(y):
+            assert np.bincount(problem.target.y).tolist() == [20, 20, 20]
+            masks.append(result.scores >= np.sort(result.scores)[-5])
+        return result
 
-    monkeypatch.setattr(FTest, "fit", recording)
+    monkeypatch.setattr(FTest, "_learn", recording)
     selector = Stability(FTest(5), n_subsamples=30).fit(X, y)
     assert len(masks) == 30
     assert_allclose(selector.scores_, np.mean(masks, axis=0))
@@ -172,3 +176,57 @@ def test_stability_names_the_column_that_its_selector_refuses():
     X, y = basic()
     with pytest.raises(ValueError, match="column 'city' is nominal"):
         Stability(S2N()).fit(pd.DataFrame({"size": X[:, 1], "city": [*"abc"] * 20}), y)
+
+
+WRAPPERS = [
+    Probe(FTest()),
+    Probe(MRMR()),
+    SelectCV(FTest()),
+    SelectCV(FTest(), make_pipeline(StandardScaler(), LogisticRegression()), scoring="roc_auc"),
+    SelectCV(RFE(LogisticRegression()), cv=KFold(3)),
+    Stability(FTest(1), n_subsamples=20),
+    Stability(SelectFromModel(LogisticRegression(), max_features=1), n_subsamples=20),
+]
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS, ids=repr)
+def test_the_heavy_rows_decide(wrapper):
+    X, is_heavy = np.random.default_rng(0).normal(size=(400, 6)), np.arange(400) % 4 == 0
+    y = np.where(is_heavy, X[:, 1], X[:, 4]) > 0
+    assert chosen(wrapper, X, y, sample_weight=np.where(is_heavy, 1, 0.001)) == [1]
+    assert chosen(wrapper, X, y, sample_weight=np.where(is_heavy, 0.001, 1)) == [4]
+
+
+@pytest.mark.parametrize("wrapper", [Probe(FTest()), Stability(FTest(2), threshold=0.9)], ids=repr)
+def test_large_weights_do_not_make_noise_look_certain(wrapper):
+    X, y = np.random.default_rng(0).normal(size=(100, 200)), np.arange(100) % 2
+    assert not chosen(wrapper, X, y, sample_weight=np.full(100, 1000))
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [Probe(ReliefF()), Stability(SelectKBest(k=1)), SelectCV(FTest(), KNeighborsClassifier())],
+    ids=repr,
+)
+def test_weights_are_refused_where_a_part_takes_none(wrapper):
+    with pytest.raises(ValueError, match=r"(ReliefF|KBest|Classifier)\)? takes no sample_weight"):
+        wrapper.fit(*basic(), sample_weight=1 + np.arange(60) % 3)
+
+
+def test_the_seed_also_sets_the_shuffled_copies():
+    def shares(seed):
+        # Every subsample holds all rows.
+        wrapper = Stability(FTest(), fraction=0.999, n_subsamples=30, random_state=seed)
+        return wrapper.fit(*counts(columns=20)).scores_.tolist()
+
+    assert shares(1) == shares(1) != shares(2)
+
+
+def test_a_shuffle_moves_groups_whole():
+    rng = np.random.RandomState(0)
+    groups = rng.permutation(np.arange(30).repeat(np.arange(30) % 4 + 1))
+    rows = shuffled_rows(len(groups), groups, rng)
+    assert len({*zip(groups, groups[rows], strict=True)}) == len(set(groups[rows])) == 30
+    assert np.mean(groups[rows] == groups) < 0.3
+    even = np.arange(40) % 10
+    assert sorted(shuffled_rows(40, even, rng)) == [*range(40)]

@@ -153,7 +153,7 @@ def test_fractional_weights_do_not_make_a_lone_row_two():
 def test_the_type_of_y_is_heeded():
     X, y = basic()
     assert chosen(S2N(2), X, pd.Series(y + 0.5, dtype="category")) == [1, 4]
-    with pytest.raises(ValueError, match="type timedelta"):
-        S2N().fit(X, y.astype("m8[D]"))
-    with pytest.raises(ValueError, match="every label of y is distinct"):
+    with pytest.raises(ValueError, match="needs classes"):
+        S2N().fit(X, np.arange(60).astype("m8[D]"))
+    with pytest.raises(ValueError, match="text that looks like a quantity"):
         S2N().fit(X, X[:, 0].astype(str))

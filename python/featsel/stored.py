@@ -13,7 +13,14 @@ from featsel.migrations import FORMAT, upgrade
 # Where the classes live that fitted estimators hold, and that no public module exports.
 PARTS = {
     "ColumnType": "featsel.problem.column_types",
+    "ProbeRanking": "featsel.choose.probe",
+    "Ranking": "featsel.base.ranker",
+    "RatioRanking": "featsel.selectors.univariate",
     "Schema": "featsel.problem.schema",
+    "SearchPath": "featsel.base.search",
+    "Summary": "featsel.numerics.summary",
+    "Tally": "featsel.numerics.tally",
+    "UnivariateRanking": "featsel.selectors.univariate_tests",
 }
 
 

@@ -63,6 +63,20 @@ impl Matrix<'_> {
         Ok(Bounds { least: -negated, greatest, has_gaps: gaps > 0.0 })
     }
 
+    /// A number for each row of a dense matrix that depends on all its values, and on nothing else.
+    pub fn row_hashes(&self, ctx: &Context) -> Result<Vec<u64>> {
+        let mut hashes: Vec<u64> = crate::buffer::zeroed(&[self.rows])?;
+        for column in 0..self.columns {
+            self.visit_column(column, |row, value| {
+                // An odd multiplier carries each bit upwards, and the shift brings it down again.
+                let mixed = (hashes[row] ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                hashes[row] = (mixed ^ (mixed >> 32)).wrapping_add(1);
+            });
+            ctx.check()?;
+        }
+        Ok(hashes)
+    }
+
     /// Of a CSR matrix with sound indices: where the entries of `columns` are stored, and how many
     /// of them each row has.
     pub fn find_columns(&self, ctx: &Context, columns: &[usize]) -> Result<(Vec<i64>, Vec<i64>)> {

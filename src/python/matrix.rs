@@ -42,3 +42,9 @@ pub fn find_columns<'py>(
     let (places, counts) = job.run(|ctx| matrix.find_columns(ctx, columns))?;
     Ok(Entries { places: places.into_pyarray(job.py()), counts: counts.into_pyarray(job.py()) })
 }
+
+#[pyfunction]
+pub fn row_hashes<'py>(job: Job<'py>, matrix: MatrixParts) -> PyResult<Out<'py, u64>> {
+    let matrix = matrix.view()?;
+    Ok(job.run(|ctx| matrix.row_hashes(ctx))?.into_pyarray(job.py()))
+}

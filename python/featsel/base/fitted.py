@@ -1,9 +1,11 @@
 """What a fitted estimator remembers of its columns, and how it checks new ones."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn import get_config
+from sklearn.utils.validation import validate_data
 
 from featsel.problem.cells import is_arrow
 from featsel.problem.schema import Schema, first_difference, same_labels
@@ -40,11 +42,18 @@ class NamesColumns(KnowsColumns):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the output columns. Labels that are not strings are given as text."""
-        check_is_fitted(self)
         if input_features is None and not hasattr(self, "feature_names_in_"):
-            names = self._schema.names
+            names = self._schema.names if hasattr(self, "_schema") else None
             input_features = None if names is None else list(map(str, names))
         return super().get_feature_names_out(input_features)  # type: ignore[misc]
+
+    def _for_output(self, X: Table) -> Table:
+        """scikit-learn's `set_output` cannot convert an Arrow table itself."""
+        own = getattr(self, "_sklearn_output_config", {})
+        wanted = own.get("transform", get_config()["transform_output"])
+        if wanted == "default" or not is_arrow(X):
+            return X
+        return X.to_pandas() if wanted == "pandas" else import_module(wanted).from_arrow(X)
 
 
 def _sklearn_reads(X: Table, given: Schema) -> bool:

@@ -25,7 +25,7 @@ class Learner(KnowsColumns, Threaded, BaseEstimator):
 
     def _training_data(self, X: Table, job: Job) -> Data:
         data = read_data(X, job, type(self).__name__)
-        data.refuse_nominal()
+        data.refuse_nominal(data.owner)
         return data
 
     def _training_set(self, X: Table, y: Any, job: Job) -> tuple[Data, Labels]:

@@ -1,41 +1,40 @@
 """Selectors whose statistics add up over batches of rows."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from featsel.base.ranker import Ranker
-from featsel.base.selector import Weighted
+from featsel.base.capabilities import Capabilities
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
+from featsel.base.selector import Weighted, store
 from featsel.numerics.tally import Tally
 from featsel.problem.containers import as_container
-from featsel.problem.data import Data
 from featsel.problem.lazy import refuse_lazy
+from featsel.problem.problem import Problem
+from featsel.problem.read_target import guess_task
 from featsel.problem.target import Labels, TooFewRows
-from featsel.problem.vectors import require_same_order
+from featsel.problem.vectors import is_category
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.types import Array, Table
 
 
 class Mergeable(Weighted, Ranker):
-    """A subclass turns a `Tally` into scores, and may count more into it."""
+    """A subclass turns a `Tally` into a ranking, and may count more into it."""
 
-    _takes_nan = _is_marginal = True
+    capabilities = Capabilities(gaps=True, weights=True, marginal=True)
 
     @abstractmethod
-    def _scores(self, tally: Tally) -> Array: ...
+    def _rank(self, problem: Problem, tally: Tally) -> Ranking:
+        """The problem gives the columns and the kind of y. Its rows are not all of the tally's."""
 
-    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
-        """To add it to an earlier tally, pass that one's `backgrounds`."""
-        return Tally.of(data, target)
+    def _count(self, problem: Problem, backgrounds: Any) -> Tally:
+        return Tally.of(problem.data, problem.target)
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        return self._conclude(self._count(data, target))
-
-    def _conclude(self, tally: Tally) -> tuple[Array, Array]:
-        scores = self._scores(tally)
-        self._tally = tally.plain()
-        return scores, tally.summary.constant
+    def _learn(self, problem: Problem) -> Result:
+        return conclude(self, problem, tally_of(self, problem))
 
     def partial_fit(
         self, X: Table, y: Any, sample_weight: Any = None, *, classes: Any = None
@@ -47,44 +46,49 @@ class Mergeable(Weighted, Ranker):
         """
         check_parameters(self)
         refuse_lazy(X)
-        X, earlier = as_container(X), None
-        require_same_order(X, y=y, sample_weight=sample_weight)
+        X, earlier = as_container(X), vars(self).get("_tally")
         if np.shape(sample_weight) == X.shape[:1] and not np.any(sample_weight):
             return self
-        task = "classification" if classes is not None else self.task
-        if hasattr(self, "_tally"):
+        task, known = "classification" if classes is not None else self.task, None
+        # Classes that nobody has confirmed must look like classes in all the rows so far.
+        is_guess = (
+            task is None and not is_category(y) and vars(self).get("_guesses_task", not earlier)
+        )
+        if earlier:
             self._require_columns(X)
-            earlier = Tally.from_plain(self._tally)
+            task, known = (
+                "regression" if earlier.classes is None else "classification",
+                self._schema,
+            )
         with self._job() as job:
-            data = self._data(X, job, self._schema if earlier else None)
-            target = self._batch(y, sample_weight, data.rows, task, earlier)
-            if classes is not None and isinstance(target, Labels):
-                _require_among(target, classes)
-            tally = self._count(data, target, earlier.backgrounds if earlier else None)
+            problem = self._read(job, X, y, sample_weight, None, task, known)
+            if classes is not None and isinstance(problem.target, Labels):
+                _require_among(problem.target, classes)
+            tally = tally_of(self, problem, earlier.backgrounds if earlier else None)
         tally = earlier + tally if earlier else tally
         try:
-            tally.require_variety(data.owner)
-            return self._finish(X, data, *self._conclude(tally))
+            if is_guess and tally.classes is not None:
+                _require_classes(tally.classes, tally.sizes[1])
+            tally.require_variety(self._method())
+            store(self, problem, conclude(self, problem, tally))
         except TooFewRows as error:
+            self._forget()
+            self._remember(problem.data.schema)
+            self._tally = tally
             self._shortfall = f"%(name)s needs more batches: {str(error).replace('%', '%%')}"
-            self._remember(data.schema)
-            self._tally = tally.plain()
-            return self
+        self._guesses_task = is_guess
+        return self
 
-    def _batch(
-        self, y: Any, weights: Any, rows: int, task: str | None, earlier: Tally | None
-    ) -> Any:
-        if earlier is None:
-            return self._target(y, weights, rows, task)
-        own = "regression" if earlier.classes is None else "classification"
-        target = self._target(y, weights, rows, own)
-        # Whole numbers were taken for classes, unless the user said so.
-        is_guess = task is None and isinstance(target, Labels) and earlier.classes is not None
-        if is_guess and _has_fractions(target.classes) and not _has_fractions(earlier.classes):
-            raise ValueError(
-                "y has fractions, but earlier rows were taken for classes; fit again with task set"
-            )
-        return target
+
+def tally_of(selector: Mergeable, problem: Problem, backgrounds: Any = None) -> Tally:
+    """To add it to an earlier tally, pass that one's `backgrounds`."""
+    return selector._count(problem, backgrounds)
+
+
+def conclude(selector: Mergeable, problem: Problem, tally: Tally) -> Result:
+    """The result keeps the tally, for `partial_fit` to go on from."""
+    ranking = selector._rank(problem, tally)
+    return replace(ranking, attributes={"_tally": tally, "_guesses_task": False})
 
 
 def _require_among(labels: Labels, classes: Any) -> None:
@@ -94,5 +98,14 @@ def _require_among(labels: Labels, classes: Any) -> None:
         )
 
 
-def _has_fractions(classes: Any) -> bool:
-    return classes.dtype.kind == "f" and bool((np.rint(classes) != classes).any())
+def _require_classes(classes: Array, counts: Array) -> None:
+    problem = "y is a quantity, but earlier rows were taken for classes; fit again with task set"
+    if classes.dtype.kind == "f" and (np.rint(classes) != classes).any():
+        raise ValueError(problem)
+    # Label codes can look like a quantity for a while, so later batches may mend these.
+    try:
+        task = guess_task(classes, counts)
+    except ValueError as error:
+        raise TooFewRows(str(error)) from None
+    if task == "regression":
+        raise TooFewRows(problem)

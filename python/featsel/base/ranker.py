@@ -1,15 +1,89 @@
 """Selectors that score every column and keep the best."""
 
 from abc import abstractmethod
-from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
 
-from featsel.base.selector import DEFAULT_K, Selector
-from featsel.numerics.ties import best_of, exceeds, order_by
+from featsel.base.cut import DEFAULT_K, Cut
+from featsel.base.result import Result
+from featsel.base.selector import Selector, result_of
+from featsel.numerics.ties import best_of, exceeds, order_by, tie_floor
 from featsel.runtime.parameters import Share, estimator, real
 from featsel.runtime.types import Array
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Ranking(Result):
+    # What the columns are ordered by, if not their scores.
+    merit: Array | None = None
+    # By reason, the columns that the method itself sets aside.
+    excluded: dict[str, Array] = field(default_factory=dict)
+
+    def ruled_out(self, cut: Cut) -> dict[str, Array]:
+        reasons = dict(self.excluded)
+        if cut.min_score is not None:
+            reasons["score not above min_score"] = ~exceeds(self.scores, cut.min_score)
+        if cut.threshold is not None:
+            reasons["chosen too rarely"] = self.scores < tie_floor(cut.threshold)
+        return reasons
+
+    def _merit(self, cut: Cut) -> Array:
+        return self.scores if self.merit is None else self.merit
+
+    def _order(self, cut: Cut) -> Array:
+        return order_by(self._keys(self._merit(cut)))
+
+    def _select(self, cut: Cut) -> Array:
+        return self._best(self._merit(cut), cut)
+
+    def _best(self, merit: Array, cut: Cut) -> Array:
+        """The kept columns, and the best of the others that the cut allows."""
+        kept, limits, keys = self.mask_of(cut.keep), self.ruled_out(cut), self._keys(merit)
+        size = cut.size
+        if size != self.count:
+            keys[self.identifiers] = -np.inf
+        if size is None:
+            size = self.count if limits else DEFAULT_K
+        for columns in [kept, *limits.values()]:
+            keys[columns] = -np.inf
+        room, eligible = size - len(cut.keep), keys > -np.inf
+        if room >= np.count_nonzero(eligible):
+            return kept | eligible
+        kept[best_of(keys, max(room, 0))] = True
+        return kept
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TestedRanking(Ranking):
+    """P-values can cost more than the scores, so they are computed on demand."""
+
+    @abstractmethod
+    def _pvalues(self) -> Array: ...
+
+    @cached_property
+    def pvalues(self) -> Array:
+        return self._pvalues()
+
+    @cached_property
+    def qvalues(self) -> Array:
+        return benjamini_hochberg(self.pvalues)
+
+    def evidence(self) -> dict[str, Array]:
+        return {"pvalue": self.pvalues, "qvalue": self.qvalues}
+
+    def ruled_out(self, cut: Cut) -> dict[str, Array]:
+        return super().ruled_out(cut) | self.insignificant(cut)
+
+    def insignificant(self, cut: Cut) -> dict[str, Array]:
+        reasons = {}
+        if cut.fdr is not None:
+            reasons["q-value above fdr"] = exceeds(self.qvalues, cut.fdr)
+        if cut.pvalue is not None:
+            reasons["p-value above pvalue"] = exceeds(self.pvalues, cut.pvalue)
+        return reasons
 
 
 @estimator
@@ -27,41 +101,7 @@ class Ranker(Selector):
     @property
     def order_(self) -> Array:
         """Column indices, best first."""
-        return self._memo("order", lambda: order_by(self._keys(self._merit())), self._cut())
-
-    def _full_order(self) -> Array:
-        return self.order_
-
-    def _merit(self) -> Array:
-        """What the columns are ordered by."""
-        return self.scores_
-
-    def _choose(self) -> Array:
-        return self._best(self._merit())
-
-    def _best(self, merit: Array) -> Array:
-        """The kept columns, and the best of the others that `k` and the limits allow."""
-        kept, limits, keys = self._kept(), self._reasons(), self._keys(merit)
-        size = self._cap(len(keys))
-        if size != len(keys):
-            keys[self._identifiers] = -np.inf
-        if size is None:
-            size = len(keys) if limits else DEFAULT_K
-        for columns in [kept, *limits.values()]:
-            keys[columns] = -np.inf
-        room, eligible = size - np.count_nonzero(kept), keys > -np.inf
-        if room >= np.count_nonzero(eligible):
-            return kept | eligible
-        kept[best_of(keys, max(int(room), 0))] = True
-        return kept
-
-    def _reasons(self) -> dict[str, Array]:
-        if self.min_score is None:
-            return {}
-        return {"score not above min_score": ~exceeds(self.scores_, self.min_score)}
-
-    def _cut(self) -> Hashable:
-        return super()._cut(), self.min_score
+        return result_of(self).order(self._cut())
 
 
 @estimator
@@ -79,38 +119,15 @@ class Tested(Ranker):
     pvalue: Share | None = None
     fdr: Share | None = None
 
-    @abstractmethod
-    def _pvalues(self) -> Array: ...
-
     @property
     def pvalues_(self) -> Array:
         """Each column's p-value against being unrelated to y."""
-        return self._memo("pvalues", self._pvalues)
+        return result_of(self).pvalues
 
     @property
     def qvalues_(self) -> Array:
         """The least `fdr` at which each column is kept."""
-        return self._memo("qvalues", self._qvalues)
-
-    def _qvalues(self) -> Array:
-        return benjamini_hochberg(self.pvalues_)
-
-    def _evidence(self) -> dict[str, Array]:
-        return {"pvalue": self.pvalues_, "qvalue": self.qvalues_}
-
-    def _reasons(self) -> dict[str, Array]:
-        reasons, (pvalue, fdr) = super()._reasons(), self._limits()
-        if fdr is not None:
-            reasons["q-value above fdr"] = exceeds(self.qvalues_, fdr)
-        if pvalue is not None:
-            reasons["p-value above pvalue"] = exceeds(self.pvalues_, pvalue)
-        return reasons
-
-    def _limits(self) -> tuple[float | None, float | None]:
-        return self.pvalue, self.fdr
-
-    def _cut(self) -> Hashable:
-        return super()._cut(), self.pvalue, self.fdr
+        return result_of(self).qvalues
 
 
 def benjamini_hochberg(pvalues: Array) -> Array:

@@ -12,7 +12,7 @@ from featsel.problem.data import Data
 from featsel.problem.folds import even_sample
 from featsel.problem.levels import number_levels
 from featsel.problem.read_data import read_data
-from featsel.problem.target import class_targets
+from featsel.problem.target import Numbers, class_targets
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
@@ -42,10 +42,11 @@ class Judge(BaseEstimator):
 
 
 class ClassJudge(Decider, Judge):
-    def fit(self, X: Table, y: Array) -> Self:
+    def fit(self, X: Table, y: Array, sample_weight: Array | None = None) -> Self:
         self.classes_, class_of = number_levels(y)
         rows = even_sample(class_of, MOST_ROWS)
-        return self._train(X, rows, *class_targets(class_of[rows], len(self.classes_)))
+        weights = None if sample_weight is None else sample_weight[rows]
+        return self._train(X, rows, *class_targets(class_of[rows], len(self.classes_), weights))
 
     def decision_function(self, X: Table) -> Array:
         return self._outputs(X)
@@ -56,16 +57,28 @@ class ClassJudge(Decider, Judge):
 
 
 class NumberJudge(RegressorMixin, Judge):
-    def fit(self, X: Table, y: Array) -> Self:
+    def fit(self, X: Table, y: Array, sample_weight: Array | None = None) -> Self:
         rows = even_sample(np.zeros(len(y), int), MOST_ROWS)
-        self.least_, self.span_ = y.min(), np.ptp(y) or 1
-        return self._train(X, rows, (y[rows, None] - self.least_) / self.span_, np.ones(len(rows)))
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        # The solver's single precision needs a y without a large offset.
+        self.least_, self.span_ = y.min(), np.ptp(y)
+        targets = Numbers(y, weights).in_unit_range()[rows, None]
+        return self._train(X, rows, targets, weights[rows] / weights[rows].mean())
 
     def predict(self, X: Table) -> Array:
         return self.least_ + self.span_ * self._outputs(X)
 
 
-def balanced_accuracy(model: Any, X: Table, y: Array) -> float:
+def balanced_accuracy(model: Any, X: Table, y: Array, sample_weight: Array | None = None) -> float:
     """Over the classes that the fold has. scikit-learn's warns where it lacks one."""
-    class_of = number_levels(y)[1]
-    return float(np.mean(np.bincount(class_of, model.predict(X) == y) / np.bincount(class_of)))
+    class_of, weights = (
+        number_levels(y)[1],
+        np.ones(len(y)) if sample_weight is None else sample_weight,
+    )
+    hits = np.bincount(class_of, weights * (model.predict(X) == y))
+    return float(np.mean(hits / np.bincount(class_of, weights)))
+
+
+# For each task: the default model, and the default score.
+JUDGES = {"classification": ClassJudge, "regression": NumberJudge}
+SCORINGS = {"classification": balanced_accuracy, "regression": "r2"}

@@ -2,21 +2,23 @@
 
 import math
 import warnings
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from featsel.base.ranker import Ranker, Tested, benjamini_hochberg
-from featsel.base.search import Search
-from featsel.choose.wrapping import Wrapping
+from featsel.base.cut import Cut, has_limit
+from featsel.base.ranker import Ranker, Tested, TestedRanking, benjamini_hochberg
+from featsel.base.result import Result
+from featsel.base.search import Search, picks_of
+from featsel.base.selector import Selector, learn, result_of
+from featsel.choose.wrapping import Wrapping, fit_on
 from featsel.numerics.ties import RUN, tie_floor
-from featsel.problem.columns import column_mask
-from featsel.problem.containers import join_columns
-from featsel.problem.data import Data
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import Count, Seed, estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
@@ -87,117 +89,149 @@ class Probe(Wrapping, Tested):
     n_probes: Count | None = None
     random_state: Seed = 0
 
-    def fit(self, X: Table, y: Any) -> Self:
-        """Scores the columns of X, and the probes."""
-        self._fit(X, y, None, X=X)
-        unbeaten = np.delete(self._above, self._untested()) == 0
-        if unbeaten.any() and np.any(list(Tested._reasons(self).values()), axis=0).all():
-            message = f"{self.n_probes_:,} probes are too few for this limit; raise n_probes"
-            warnings.warn(message, stacklevel=2)
-        return self
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Scores the columns of X, and the probes.
 
-    def _learn(self, data: Data, target: Any, X: Table = None) -> tuple[Array, Array]:
-        inner = self._inner(target)
+        A shuffle keeps the rows of each of the `groups` together, and each y with its weight.
+        """
+        return self._fit(X, y, sample_weight, groups)
+
+    def _learn(self, problem: Problem) -> Result:
+        inner = self._inner(problem)
         _require_rule(inner)
-        scores = inner.fit(X, target.y).scores_.copy()
-        allowed = inner.get_support() if inner._has_limit() else None
-        constant = np.isin(np.arange(data.columns), inner._constant)
-        varied = np.delete(np.arange(data.columns), np.r_[inner._constant, data.identifiers])
-        count = int(self.n_probes or self._rounds(inner, len(varied)) * len(varied)) * bool(
-            len(varied)
+        fitted = fit_on(inner, problem)
+        alone: Result = result_of(fitted)
+        varied = np.flatnonzero(~alone.mask_of(alone.useless))
+        count = (
+            int(self.n_probes or self._rounds(inner, len(varied)) * len(varied))
+            if len(varied)
+            else 0
         )
-        rounds = self._shuffles(data, len(varied), count)
-        data = replace(data, job=Job(inner.n_jobs), owner=type(inner).__name__)
-        above, merits = np.full(data.columns, count), scores
+        rng = check_random_state(self.random_state)
+        trial = Probing(inner, problem.without_weightless(), varied, count, rng, Job(inner.n_jobs))
+        scores, merit, above = alone.scores.copy(), None, np.full(alone.count, count)
         if count and isinstance(inner, Search):
-            above, merits = self._race(inner, data, target, varied, rounds)
-        elif count and inner._is_marginal:
-            # Shuffling y scores a probe of every column, without making any.
-            probes = (
-                inner._learn(data, _shuffled(target, rows))[0][varied][part]
-                for rows, part in rounds
-            )
-            above = _count_above(scores, probes)
+            above, merit = trial.race(self._fdr() or 0, self.pvalue or 0)
+        elif count and inner.capabilities.marginal:
+            above = _count_above(scores, trial.null_scores())
         elif count:
-            scores, above = _score_beside_probes(inner, data, target, varied, rounds)
-            merits = scores
-        self.n_probes_, self._merits, self._allowed = count, merits, allowed
-        self._above = np.full(data.columns, count)
-        self._above[varied] = above[varied]
-        return scores, constant
+            scores, above = trial.scores_beside_probes()
+        above[alone.useless] = count
+        result = ProbeRanking.of(
+            problem,
+            scores,
+            alone.mask_of(alone.constant),
+            merit=merit,
+            above=above,
+            n_probes=count,
+            excluded={"dropped by the selector": ~fitted.get_support()} if has_limit(inner) else {},
+            attributes={"n_probes_": count},
+        )
+        failed = result.insignificant(Cut(pvalue=self.pvalue, fdr=self._fdr())).values()
+        if (above[varied] == 0).any() and np.any(list(failed), axis=0).all():
+            warnings.warn(
+                f"{count:,} probes are too few for this limit; raise n_probes", stacklevel=4
+            )
+        return result
 
     def _fdr(self) -> float | None:
         return DEFAULT_FDR if self.fdr is None and self.pvalue is None else self.fdr
 
-    def _rounds(self, inner: Any, columns: int) -> int:
-        least_p = min((self._fdr() or 1) / max(columns, 1), self.pvalue or 1)
-        rounds = max(20, math.ceil(1 / (least_p * max(columns, 1)) - 1e-9))
-        if inner._is_marginal:
-            rounds = max(2 * rounds, min(200, 20 * (500 // max(columns, 1))))
+    def _cut(self) -> Cut:
+        return replace(super()._cut(), fdr=self._fdr())
+
+    def _rounds(self, inner: Selector, columns: int) -> int:
+        least_p = min((self._fdr() or 1) / columns, self.pvalue or 1)
+        rounds = max(20, math.ceil(1 / (least_p * columns) - 1e-9))
+        if inner.capabilities.marginal:
+            rounds = max(2 * rounds, min(200, 20 * (500 // columns)))
         return min(rounds, MOST_ROUNDS)
 
-    def _shuffles(self, data: Data, columns: int, count: int) -> Iterator[tuple[Array, Any]]:
-        """Each round's order of the rows, and which of its probes count.
 
-        One order serves all the columns, so the probes are correlated as the columns are.
-        """
-        rng = check_random_state(self.random_state)
-        for done in range(0, count, columns):
-            data.job.report("scoring probes", done, count)
-            part = (
-                slice(None) if count - done >= columns else rng.permutation(columns)[: count - done]
-            )
-            yield rng.permutation(data.rows), part
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ProbeRanking(TestedRanking):
+    # For each column, how many of the probes are at or above it.
+    above: Array
+    n_probes: int
 
-    def _race(
-        self, inner: Search, data: Data, target: Any, varied: Array, rounds: Iterator[Any]
-    ) -> tuple[Array, Array]:
+    def _pvalues(self) -> Array:
+        return (1 + self.above) / (1 + self.n_probes)
+
+    @cached_property
+    def qvalues(self) -> Array:
+        qvalues, tested = np.ones(self.count), ~self.mask_of(self.useless)
+        qvalues[tested] = benjamini_hochberg(self.pvalues[tested])
+        return qvalues
+
+    def insignificant(self, cut: Cut) -> dict[str, Array]:
+        """A `pvalue` of 0 asks for the least that there can be."""
+        least = 1 / (1 + self.n_probes)
+        return super().insignificant(replace(cut, pvalue=least) if cut.pvalue == 0 else cut)
+
+
+@dataclass
+class Probing:
+    """Sets the columns against `count` probes. A round makes one of each `varied` column."""
+
+    inner: Any
+    problem: Problem
+    varied: Array
+    count: int
+    rng: np.random.RandomState
+    job: Job
+
+    def null_scores(self) -> Iterator[Array]:
+        """For a marginal score, shuffling y scores a probe of every column without making any."""
+        for counted in self._rounds():
+            scores = learn(self.inner, self.problem.null(self.rng), self.job).scores
+            yield scores[self.varied][counted]
+
+    def scores_beside_probes(self) -> tuple[Array, Array]:
+        """Each column's mean score, and the probes of all rounds at or above it."""
+        width, total, probes = len(self.varied), np.zeros(self.problem.data.columns), []
+        for both, counted in self._widened():
+            scores = learn(self.inner, both, self.job).scores
+            total += scores[width:]
+            probes.append(scores[:width][counted].copy())
+        return total / len(probes), _count_above(total / len(probes), probes)
+
+    def race(self, fdr: float, pvalue: float) -> tuple[Array, Array]:
         """For a search: the probes that are picked before each column, and its mean place, negated.
 
         A search goes on until so many probes have entered that no later pick could pass.
         """
-        source, width, size = data.take_columns(varied), len(varied), 16
-        kept = column_mask(self._setting("keep"), "keep", data.columns, data.names)
-        inner.set_params(keep=np.flatnonzero(kept) + width)
-        above, places = np.zeros(data.columns, int), np.zeros(data.columns)
-        for rows, part in rounds:
-            both = _beside(source, rows, data)
+        width, kept, size = len(self.varied), len(self.problem.keep), 16
+        above, places = (
+            np.zeros(self.problem.data.columns, int),
+            np.zeros(self.problem.data.columns),
+        )
+        search = clone(self.inner)
+        for both, counted in self._widened():
             while True:
-                inner.set_params(k=min(size + int(kept.sum()), both.columns))._learn(both, target)
-                picks = inner._order[int(kept.sum()) :]
-                entered = np.count_nonzero(picks < width)
-                needed = max(2 + 2 * (self._fdr() or 0) * len(picks), (self.pvalue or 0) * width)
-                if entered >= needed or len(picks) != size:
+                search.set_params(k=min(size + kept, both.data.columns))
+                picks = picks_of(search, both, self.job)[kept:]
+                needed = max(2 + 2 * fdr * len(picks), pvalue * width)
+                if np.count_nonzero(picks < width) >= needed or len(picks) != size:
                     break
                 size *= 2
-            place = np.full(both.columns, len(picks))
+            place = np.full(both.data.columns, len(picks))
             place[picks] = np.arange(len(picks))
-            above += np.sort(place[:width][part]).searchsorted(place[width:], "right")
+            above += np.sort(place[:width][counted]).searchsorted(place[width:], "right")
             places += place[width:]
         return above, -(above + places / (places.max() + 1))
 
-    def _pvalues(self) -> Array:
-        return (1 + self._above) / (1 + self.n_probes_)
+    def _rounds(self) -> Iterator[Array | slice]:
+        """Which of each round's probes count. In the last, that may be only some."""
+        width = len(self.varied)
+        for done in range(0, self.count, width):
+            self.problem.data.job.report("scoring probes", done, self.count)
+            left = self.count - done
+            yield slice(None) if left >= width else self.rng.permutation(width)[:left]
 
-    def _untested(self) -> Array:
-        return np.r_[self._constant, self._identifiers]
-
-    def _qvalues(self) -> Array:
-        qvalues = np.ones(self.n_features_in_)
-        tested = np.delete(np.arange(len(qvalues)), self._untested())
-        qvalues[tested] = benjamini_hochberg(self.pvalues_[tested])
-        return qvalues
-
-    def _limits(self) -> tuple[float | None, float | None]:
-        return 1 / (1 + self.n_probes_) if self.pvalue == 0 else self.pvalue, self._fdr()
-
-    def _reasons(self) -> dict[str, Array]:
-        reasons = super()._reasons()
-        return (
-            reasons
-            if self._allowed is None
-            else {"dropped by the selector": ~self._allowed, **reasons}
-        )
+    def _widened(self) -> Iterator[tuple[Problem, Array | slice]]:
+        controls = self.problem.data.take_columns(self.varied).by_rows()
+        for counted in self._rounds():
+            yield self.problem.beside_shuffled(controls, self.rng), counted
 
 
 def _require_rule(inner: Any) -> None:
@@ -207,38 +241,14 @@ def _require_rule(inner: Any) -> None:
             f"Probe cannot tell how {name} would treat a probe; give it one of featsel's plain "
             "selectors, such as FTest, or use Stability"
         )
-    if inner._finds_own_size:
+    if inner.capabilities.finds_own_size:
         raise ValueError(
             f"{name} finds its own size and ranks no other column, so probes give it no "
             "p-values; use it alone, or in Stability"
         )
 
 
-def _shuffled(target: Any, rows: Array) -> Any:
-    if isinstance(target, Labels):
-        return replace(target, class_of=target.class_of[rows])
-    return replace(target, values=target.values[rows])
-
-
-def _beside(source: Data, rows: Array, data: Data) -> Data:
-    """The probes come first, so that they win ties."""
-    values = join_columns([source.by_rows().values[rows], data.values], data.is_sparse, data.job)
-    return data.with_columns(values, np.r_[source.nominal, data.nominal])
-
-
-def _score_beside_probes(
-    inner: Ranker, data: Data, target: Any, varied: Array, rounds: Iterator[Any]
-) -> tuple[Array, Array]:
-    """Each column's mean score, and the probes of all rounds at or above it."""
-    source, total, probes = data.take_columns(varied), np.zeros(data.columns), []
-    for rows, part in rounds:
-        scores = inner._learn(_beside(source, rows, data), target)[0]
-        total += scores[len(varied) :]
-        probes.append(scores[: len(varied)][part].copy())
-    return total / len(probes), _count_above(total / len(probes), iter(probes))
-
-
-def _count_above(scores: Array, probes: Iterator[Array]) -> Array:
+def _count_above(scores: Array, probes: Iterable[Array]) -> Array:
     order, counts = np.argsort(scores), np.zeros(len(scores), int)
     # A probe that differs by rounding alone is a tie.
     bars = tie_floor(scores[order], RUN)

@@ -1,24 +1,30 @@
 """The number of columns by cross-validation."""
 
 from dataclasses import field
+from numbers import Integral
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from sklearn.base import clone, is_regressor
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
-from featsel.base.search import Search
+from featsel.base.cut import count_of
+from featsel.base.ranker import Ranking
+from featsel.base.result import Result
 from featsel.base.selector import Selector
-from featsel.choose.curve import best_columns, ranking_of, ranking_up_to, score_choices
-from featsel.choose.judge import ClassJudge, NumberJudge, balanced_accuracy
-from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+from featsel.choose.curve import Rows, best_columns, ranking_of, ranking_up_to, score_choices
+from featsel.choose.judge import JUDGES, SCORINGS, Judge
+from featsel.choose.wrapping import (
+    Wrapping,
+    constant_columns,
+    fit_on,
+    for_workers,
+    run_each,
+    weights_of,
+)
 from featsel.numerics.ties import tie_floor
-from featsel.problem.columns import column_mask
-from featsel.problem.containers import as_container
-from featsel.problem.data import Data
-from featsel.problem.folds import Folds, splits_of, take_rows
-from featsel.problem.target import Labels
+from featsel.problem.folds import Folds, splits_of
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import (
     Estimator,
     Rule,
@@ -110,63 +116,79 @@ class SelectCV(Wrapping):
     rule: Literal["one_se", "best"] = "one_se"
     random_state: Seed = 0
 
-    def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
-        """`groups` goes to `cv`."""
-        return self._fit(X, y, None, X=X, groups=groups)
+    def fit(self, X: Table, y: Any, groups: Any = None, *, sample_weight: Any = None) -> Self:
+        """`groups` goes to `cv`. The weights go to the selector, the model and the score."""
+        return self._fit(X, y, sample_weight, groups)
 
-    def _learn(
-        self, data: Data, target: Any, X: Table = None, groups: Any = None
-    ) -> tuple[Array, Array]:
-        X, y, inner = as_container(X), target.y, self._inner(target)
-        constant, ks = constant_columns(data), self._sizes(inner, data)
+    def _learn(self, problem: Problem) -> Result:
+        inner, constant = self._inner(problem), constant_columns(problem)
+        ks = self._sizes(inner, problem)
         inner = ranking_up_to(inner, int(ks[-1]))
         # First, so that an error names a row as the user counts them.
-        fitted = clone(inner).fit(X, y)
-        model, classifies = self.estimator, isinstance(target, Labels)
-        if model is None:
-            model = (ClassJudge if classifies else NumberJudge)(
-                data.nominal, self._setting("n_jobs")
-            )
-        scorer = check_scoring(model, self.scoring or (balanced_accuracy if classifies else "r2"))
-        splits = splits_of(self.cv, X, target, groups, check_random_state(self.random_state))
-        tasks = [(inner, model, scorer, X, y, ks, *split) for split in splits]
-        scores = np.array(run_each(data.job, "fold", _fold_scores, tasks))
-        if not np.isfinite(scores).all():
-            raise ValueError("scoring gave no number on some fold; it may have too few rows for it")
-
+        fitted = fit_on(inner, problem)
+        scores = self._curves(inner, problem, ks)
         means = scores.mean(axis=0)
         errors = scores.std(axis=0) / np.sqrt(max(len(scores) - 1, 1))
-        bar = tie_floor(means.max()) - errors[means.argmax()] * (self.rule == "one_se")
-        self.k_ = int(ks[np.argmax(means >= bar)])
-        self.ks_, self.fold_scores_, self.mean_scores_, self.std_errors_ = ks, scores, means, errors
-        self.selector_, self._chosen = fitted, best_columns(fitted, self.k_)
-        self._merits = -1.0 * ranking_of(fitted)
-        return np.nan_to_num(getattr(fitted, "scores_", self._merits), posinf=np.inf), constant
+        margin = errors[means.argmax()] if self.rule == "one_se" else 0
+        k = int(ks[np.argmax(means >= tie_floor(means.max()) - margin)])
+        others = np.delete(np.arange(len(constant)), best_columns(fitted, k))
+        merit = -1.0 * ranking_of(fitted)
+        return Ranking.of(
+            problem,
+            np.nan_to_num(getattr(fitted, "scores_", merit), posinf=np.inf),
+            constant,
+            merit=merit,
+            excluded={"not among the best k_": others},
+            attributes={
+                "k_": k,
+                "ks_": ks,
+                "fold_scores_": scores,
+                "mean_scores_": means,
+                "std_errors_": errors,
+                "selector_": fitted,
+            },
+        )
 
-    def _setting(self, name: str) -> Any:
-        has_regressor = self.estimator is not None and is_regressor(self.estimator)
-        value = super()._setting(name)
-        return "regression" if name == "task" and value is None and has_regressor else value
+    def _curves(self, inner: Any, problem: Problem, ks: Array) -> Array:
+        """Folds x sizes."""
+        job, model, task = problem.data.job, self.estimator, problem.target.task
+        # A splitter or a list of splits counts the rows as the user does, weightless ones too.
+        problem = problem.without_weightless() if isinstance(self.cv, Integral) else problem
+        rng, weights = check_random_state(self.random_state), problem.target.weights
+        splits = splits_of(self.cv, problem.given(), problem.target, problem.groups, rng)
+        if model is None:
+            model = JUDGES[task](problem.data.nominal, self._setting("n_jobs"))
+        scorer = check_scoring(model, self.scoring or SCORINGS[task])
+        shared = inner, model, scorer, for_workers(problem), ks
+        tasks = [(*shared, *(rows[weights[rows] > 0] for rows in split)) for split in splits]
+        scores = np.array(run_each(job, "fold", _fold_scores, tasks))
+        if not np.isfinite(scores).all():
+            raise ValueError("scoring gave no number on some fold; it may have too few rows for it")
+        return scores
 
-    def _sizes(self, inner: Any, data: Data) -> Array:
-        most, least = data.columns, 1
+    def _sizes(self, inner: Any, problem: Problem) -> Array:
+        most = count = problem.data.columns
+        least = 1
         if isinstance(inner, Selector):
-            is_slow = isinstance(inner, Search) and inner._stops_at_k() and self.ks is None
-            most = inner._cap(most) or min(most, MOST_PICKS if is_slow else most)
-            least = max(1, int(column_mask(inner.keep, "keep", data.columns, data.names).sum()))
-        most = min(most, self._cap(data.columns) or most)
+            is_slow = inner.capabilities.stops_at_k and self.ks is None
+            most = count_of(inner.k, count) or min(count, MOST_PICKS if is_slow else count)
+            least = max(1, len(problem.keep))
+        most = min(most, count_of(self.k, count) or most)
         steps = np.outer(10 ** np.arange(9), [10, 15, 20, 30, 50, 70])
         ks = np.r_[1:6, 7, steps.ravel()] if self.ks is None else np.asarray(self.ks)
         return np.unique(ks.clip(least, max(least, most)))
 
-    def _reasons(self) -> dict[str, Array]:
-        others = np.delete(np.arange(self.n_features_in_), self._chosen)
-        return {"not among the best k_": others} | super()._reasons()
-
 
 def _fold_scores(
-    selector: Any, model: Any, scorer: Any, X: Table, y: Array, ks: Array, train: Array, test: Array
+    selector: Any, model: Any, scorer: Any, problem: Problem, ks: Array, train: Array, test: Array
 ) -> list[float]:
-    known, new = ((take_rows(X, rows), y[rows]) for rows in (train, test))
-    selector = clone(selector).fit(*known)
-    return score_choices([best_columns(selector, int(k)) for k in ks], model, scorer, known, new)
+    known, new = problem.take_rows(train), problem.take_rows(test)
+    fitted = fit_on(selector, known)
+    choices = [best_columns(fitted, int(k)) for k in ks]
+    return score_choices(choices, model, scorer, _rows_for(model, known), _rows_for(model, new))
+
+
+def _rows_for(model: Any, problem: Problem) -> Rows:
+    """The user's model gets the user's container, and ours the numbers that have been read."""
+    X = problem.data.values if isinstance(model, Judge) else problem.given()
+    return Rows(X, problem.target.y, weights_of(problem.target))

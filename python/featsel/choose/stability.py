@@ -1,23 +1,21 @@
 """Selection by how often a column is chosen."""
 
-from collections.abc import Hashable
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils import check_random_state
 
+from featsel.base.cut import Cut, has_limit
+from featsel.base.ranker import Ranking
+from featsel.base.result import Result
 from featsel.base.selector import Selector
-from featsel.choose.wrapping import Wrapping, constant_columns, run_each
+from featsel.choose.curve import can_rank, ranking_of
+from featsel.choose.wrapping import Wrapping, constant_columns, fit_on, for_workers, run_each
 from featsel.metrics.selections import stability_of
-from featsel.numerics.ties import tie_floor
-from featsel.problem.columns import column_mask
-from featsel.problem.containers import as_container, join_columns
-from featsel.problem.data import Data
-from featsel.problem.folds import places_in_class, take_rows
-from featsel.problem.target import Labels
-from featsel.problem.vectors import read_groups
+from featsel.problem.folds import places_in_class
+from featsel.problem.levels import number_levels
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import (
     Fraction,
     Seed,
@@ -25,7 +23,6 @@ from featsel.runtime.parameters import (
     estimator,
     whole,
 )
-from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
 DEFAULT_THRESHOLD = 0.6
@@ -91,74 +88,54 @@ class Stability(Wrapping):
     fraction: Fraction = 0.5
     random_state: Seed = 0
 
-    def fit(self, X: Table, y: Any, groups: Any = None) -> Self:
-        """With `groups`, a subsample takes whole groups."""
-        return self._fit(X, y, None, X=X, groups=groups)
+    def fit(self, X: Table, y: Any, groups: Any = None, *, sample_weight: Any = None) -> Self:
+        """A subsample takes whole `groups`, and each of its rows with its whole weight."""
+        return self._fit(X, y, sample_weight, groups)
 
-    def _learn(
-        self, data: Data, target: Any, X: Table = None, groups: Any = None
-    ) -> tuple[Array, Array]:
-        constant, rng = constant_columns(data), check_random_state(self.random_state)
-        groups = None if groups is None else read_groups(groups, data.rows)
-        inner, values, copies = self._inner(target), as_container(X), 0
-        if isinstance(inner, Selector):
-            # X is converted once for all subsamples.
-            values = data.by_rows().values
-            copies = (LEAST_COLUMNS - 1) // data.columns if inner._has_default_size() else 0
-            kept = np.flatnonzero(column_mask(inner.keep, "keep", data.columns, data.names))
-            nominal = np.flatnonzero(np.tile(data.nominal, 1 + copies))
-            inner.set_params(keep=kept + copies * data.columns, categorical=nominal)
-        problem = inner, values, target.y, copies
-        tasks = [(*problem, self._draw(target, groups, rng), at) for at in range(self.n_subsamples)]
-        try:
-            choices = run_each(data.job, "subsample", _choice, tasks)
-        except ValueError:
-            # If all rows fail too, that error names the place as the user knows it.
-            self._inner(target).fit(X, target.y)
-            raise
-        self._merits = np.bincount(np.concatenate(choices), minlength=data.columns) / len(tasks)
-        self.stability_ = stability_of(self._merits, len(tasks))
-        return self._merits, constant
+    def _learn(self, problem: Problem) -> Result:
+        inner, constant, copies = self._inner(problem), constant_columns(problem), 0
+        if isinstance(inner, Selector) and not (
+            inner.capabilities.finds_own_size or has_limit(inner)
+        ):
+            copies = (LEAST_COLUMNS - 1) // len(constant)
+        rng, drawn = (
+            check_random_state(self.random_state),
+            for_workers(problem.without_weightless()),
+        )
+        masks = [self._draw(drawn, rng) for _ in range(self.n_subsamples)]
+        tasks = [(inner, drawn, rows, copies, rng.randint(2**31 - 1)) for rows in masks]
+        # First, so that an error names a row as the user counts them.
+        fitted = fit_on(inner, problem)
+        choices = run_each(problem.data.job, "subsample", _choice, tasks)
+        shares = np.bincount(np.concatenate(choices), minlength=len(constant)) / len(tasks)
+        attributes = {"stability_": stability_of(shares, len(tasks))}
+        # Among columns that are chosen equally often, the selector's rank on all rows decides.
+        ranks = ranking_of(fitted) if can_rank(fitted) else np.ones(len(shares))
+        merit = shares - ranks / (ranks.max() + 1) / len(tasks)
+        return Ranking.of(problem, shares, constant, merit=merit, attributes=attributes)
 
-    def _draw(self, target: Any, groups: Array | None, rng: np.random.RandomState) -> Array:
+    def _draw(self, problem: Problem, rng: np.random.RandomState) -> Array:
         """A mask of rows."""
-        classes = target.class_of if isinstance(target, Labels) else np.zeros(len(target.y), int)
-        if groups is None:
-            sizes = np.bincount(classes)
+        strata = problem.target.strata
+        if problem.groups is None:
             # Two rows of a class are the fewest that have a spread.
-            return (
-                places_in_class(classes, rng)
-                < np.maximum(np.ceil(self.fraction * sizes), 2)[classes]
-            )
+            sizes = np.maximum(np.ceil(self.fraction * np.bincount(strata)), 2)
+            return places_in_class(strata, rng) < sizes[strata]
+        (groups, group_of), y = number_levels(problem.groups), problem.target.y
         for _ in range(100):
-            count = groups.max() + 1
-            rows = (rng.permutation(count) < self.fraction * count)[groups]
-            if np.ptp(target.class_of[rows] if isinstance(target, Labels) else target.y[rows]):
+            rows = (rng.permutation(len(groups)) < self.fraction * len(groups))[group_of]
+            if (y[rows] != y[rows.argmax()]).any():
                 return rows
         raise ValueError("subsamples of the groups hold one value of y; raise fraction")
 
-    def _threshold(self) -> float | None:
-        has_limit = any(limit is not None for limit in (self.threshold, self.k, self.min_score))
-        return self.threshold if has_limit else DEFAULT_THRESHOLD
-
-    def _reasons(self) -> dict[str, Array]:
-        threshold = self._threshold()
-        rare = (
-            {} if threshold is None else {"chosen too rarely": self.scores_ < tie_floor(threshold)}
-        )
-        return super()._reasons() | rare
-
-    def _cut(self) -> Hashable:
-        return super()._cut(), self.threshold
+    def _cut(self) -> Cut:
+        cut = super()._cut()
+        return cut if has_limit(self) else replace(cut, threshold=DEFAULT_THRESHOLD)
 
 
-def _choice(selector: Any, X: Table, y: Array, copies: int, rows: Array, seed: int) -> Array:
-    rows = np.flatnonzero(rows)
-    part = take_rows(X, rows)
+def _choice(selector: Any, problem: Problem, rows: Array, copies: int, seed: int) -> Array:
+    part = problem.take_rows(np.flatnonzero(rows))
     if copies:
-        # They come first, so that they win ties.
-        rng = np.random.RandomState(seed)
-        shuffled = [part[rng.permutation(len(rows))] for _ in range(copies)]
-        part = join_columns([*shuffled, part], sparse.issparse(X), Job(1))
-    chosen = clone(selector).fit(part, y[rows]).get_support(indices=True) - copies * X.shape[1]
+        part = part.beside_shuffled(part.data, np.random.RandomState(seed), copies)
+    chosen = fit_on(selector, part).get_support(indices=True) - copies * problem.data.columns
     return chosen[chosen >= 0]

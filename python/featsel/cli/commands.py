@@ -10,7 +10,6 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import has_fit_parameter
 
 import featsel
 from featsel.base.printable import Printable
@@ -33,12 +32,13 @@ READING = list(signature(load).parameters)[1:]
 
 def methods() -> str:
     classes = [cls for _, cls in sorted(METHODS.items())]
+    records = [cls().capabilities for cls in classes]
     abilities = {
-        "gaps": [cls._takes_nan for cls in classes],
-        "nominal": [cls._takes_nominal for cls in classes],
-        "numeric y": [cls._takes_numeric_target for cls in classes],
-        "weights": [has_fit_parameter(cls(), "sample_weight") for cls in classes],
-        "p-values": [hasattr(cls, "pvalues_") for cls in classes],
+        "gaps": [own.gaps for own in records],
+        "nominal": [own.nominal for own in records],
+        "numeric y": ["regression" in own.tasks for own in records],
+        "weights": [own.weights for own in records],
+        "p-values": [own.pvalues for own in records],
     }
     shared = {*Selector.__dataclass_fields__, "min_score", "pvalue", "fdr"}
     own = [
@@ -73,9 +73,7 @@ def select(options: Namespace) -> str:
         if name not in ("selected", "reason")
     }
     if not options.json:
-        return Printable(
-            f"{type(selector).__name__} keeps {len(order):,} of {len(report):,} columns", shown
-        ).to_string()
+        return Printable(report.title, shown).to_string()
     # JSON has neither NaN nor infinity.
     numbers = {
         f"{name}s": [value if np.isfinite(value) else None for value in values.tolist()]

@@ -8,7 +8,8 @@ from dask.delayed import Delayed
 from scipy import sparse
 
 from featsel import _featsel
-from featsel.dask.grid import Grid, persisted, task, tree
+from featsel.dask.grid import Grid
+from featsel.dask.tasks import persisted, task, tree
 from featsel.numerics.binning import naming_columns
 from featsel.problem.containers import as_dense, matrix_parts, with_stored
 from featsel.problem.data import Data

@@ -1,16 +1,20 @@
 """`GramSchmidt` over shards. The driver holds the basis, and each shard its remainders."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from dask.delayed import Delayed
 
 from featsel import _featsel
-from featsel.dask.grid import Grid, computed, persisted, shared, task
+from featsel.base.result import Result
+from featsel.base.search import path_of, plan_of
+from featsel.dask.grid import Grid
 from featsel.dask.search import StripedSearch
+from featsel.dask.tasks import computed, persisted, shared, task
 from featsel.problem.containers import as_dense
 from featsel.problem.data import Data
+from featsel.problem.problem import Problem
+from featsel.problem.target import Target
 from featsel.runtime.records import Candidates
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
@@ -36,7 +40,7 @@ class Shard:
 
 
 class Projections(StripedSearch):
-    def __init__(self, grid: Grid, target: Any, center: bool) -> None:
+    def __init__(self, grid: Grid, target: Target, center: bool) -> None:
         weights, outputs = outputs_of(target, center)
         self.basis = _featsel.Basis(weights, outputs.ravel(), center)
         given, stripes = shared(target.weights), range(len(grid.stripes))
@@ -64,14 +68,12 @@ class Projections(StripedSearch):
         return [task(_scores, state) for state in self.states]
 
 
-def learn(selector: GramSchmidt, grid: Grid, target: Any, job: Job) -> tuple[Array, Array]:
-    search = Projections(grid.in_shards(), target, bool(selector.center))
-    alone = np.concatenate(computed(search.scores))
+def learn(selector: GramSchmidt, grid: Grid, problem: Problem) -> Result:
+    search = Projections(grid.in_shards(), problem.target, bool(selector.center))
+    scores = np.concatenate(computed(search.scores)).clip(0)
     constant = np.concatenate(computed([shard.constant for shard in search.shards]))
-    selector._record(
-        grid.header, _featsel.search(job, search, selector._plan(grid.header)), constant
-    )
-    return alone.clip(0), constant
+    picks = _featsel.search(problem.data.job, search, plan_of(selector, problem))
+    return path_of(selector, problem, picks, scores, constant, fills_up=False)
 
 
 def _shard(data: Data, weights: Array, center: bool) -> Shard:

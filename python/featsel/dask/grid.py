@@ -1,49 +1,26 @@
 """A Dask array or frame as a grid of blocks, and the pure tasks that read them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-import dask
 import numpy as np
 from dask.delayed import Delayed
 from scipy import sparse
 
+from featsel.dask.source import Source
+from featsel.dask.tasks import literal, task
 from featsel.problem.containers import as_container, take_columns
 from featsel.problem.data import Data
 from featsel.problem.read_data import read_data
+from featsel.problem.schema import Schema
 from featsel.runtime.threads import Job
-from featsel.runtime.types import Array, Table
+from featsel.runtime.types import Table
 
 # The most values of a dense shard, which holds all rows of some columns.
 SHARD_VALUES = 1 << 23
-FAN_IN = 4
-
-
-def task(function: Callable[..., Any], *arguments: Any) -> Delayed:
-    return dask.delayed(function)(*arguments)
-
-
-def shared(value: Any) -> Delayed:
-    """A value that many tasks read. It enters the graph once, so a lost worker cannot lose it."""
-    return persisted([dask.delayed(value, traverse=False)])[0]
-
-
-def persisted(tasks: Sequence[Delayed]) -> list[Delayed]:
-    return list(dask.persist(*tasks))
-
-
-def computed(tasks: Sequence[Any]) -> list[Any]:
-    return list(dask.compute(*tasks))
-
-
-def tree(join: Callable[..., Any], parts: Sequence[Delayed]) -> Delayed:
-    """Joins neighbours in a shape that depends only on their number, so that sums repeat."""
-    while len(parts) > 1:
-        parts = [task(join, *parts[at : at + FAN_IN]) for at in range(0, len(parts), FAN_IN)]
-    return parts[0]
 
 
 @dataclass(frozen=True)
@@ -52,16 +29,14 @@ class Place:
 
     row: int
     column: int
-    nominal: Array
+    schema: Schema
     owner: str
-    takes_nominal: bool
     threads: int
 
     def run(self, work: Callable[..., Any], block: Table, *arguments: Any) -> Any:
         """`work` on the block as `Data`. Errors count rows and columns as the whole matrix does."""
         try:
-            job = Job(self.threads)
-            data = read_data(block, job, self.owner, categorical=self.nominal)
+            data = read_data(block, Job(self.threads), self.owner, known=self.schema)
             return work(data, *arguments)
         except ValueError as error:
             message = re.sub(
@@ -78,38 +53,26 @@ class Grid:
     blocks: list[list[Delayed]]
     bands: list[slice]
     stripes: list[slice]
-    # All the columns, and no row.
+    # All the columns, and no values.
     header: Data
-    takes_nominal: bool
     is_sparse: bool
 
     @classmethod
-    def of(cls, X: Any, owner: str, categorical: Any, takes_nominal: bool, threads: int) -> "Grid":
-        if X.ndim != 2:
-            raise ValueError(f"X must have rows and columns, but it has {X.ndim} dimension(s)")
-        if hasattr(X, "columns"):
-            blocks = [[part] for part in X.to_delayed()]
-            chunks = X.map_partitions(len).compute().tolist(), [X.shape[1]]
-            sample = X._meta_nonempty
-        else:
-            X = X.copy().compute_chunk_sizes() if np.isnan(X.shape).any() else X
-            blocks, chunks = X.to_delayed().tolist(), X.chunks
-            sample = sparse.csr_array((1, X.shape[1]))
+    def of(cls, source: Source, owner: str, threads: int) -> "Grid":
+        chunks, schema = (source.heights, source.widths), source.schema
         if not all(map(sum, chunks)):
             raise ValueError(f"X has the shape {tuple(map(sum, chunks))}, so it is empty")
-        header = read_data(sample, Job(threads), owner, categorical=categorical)
-        if not takes_nominal:
-            header.refuse_nominal()
+        header = read_data(sparse.csr_array((1, schema.count)), Job(threads), owner, known=schema)
         bands, stripes = (
             [slice(*ends) for ends in pairwise(np.cumsum([0, *own]).tolist()) if ends[0] < ends[1]]
             for own in chunks
         )
         blocks = [
-            [block for block, width in zip(band, chunks[1], strict=True) if width]
-            for band, height in zip(blocks, chunks[0], strict=True)
+            [block for block, width in zip(band, source.widths, strict=True) if width]
+            for band, height in zip(source.blocks, source.heights, strict=True)
             if height
         ]
-        return cls(blocks, bands, stripes, header, takes_nominal, sparse.issparse(X._meta))
+        return cls(blocks, bands, stripes, replace(header, schema=schema), source.is_sparse)
 
     @property
     def rows(self) -> int:
@@ -117,22 +80,10 @@ class Grid:
 
     def read(self, work: Callable[..., Any], band: int, stripe: int, *arguments: Any) -> Delayed:
         columns, header = self.stripes[stripe], self.header
-        nominal = np.flatnonzero(header.nominal[columns])
-        place = Place(
-            self.bands[band].start,
-            columns.start,
-            nominal,
-            header.owner,
-            self.takes_nominal,
-            header.job.threads,
-        )
-        return task(
-            Place.run,
-            dask.delayed(place, traverse=False),
-            work,
-            self.blocks[band][stripe],
-            *arguments,
-        )
+        start, types = self.bands[band].start, header.schema.take(columns).types
+        schema = Schema(columns.stop - columns.start, types=types)
+        place = Place(start, columns.start, schema, header.owner, header.job.threads)
+        return task(Place.run, literal(place), work, self.blocks[band][stripe], *arguments)
 
     def is_tall(self, cells: int) -> bool:
         """Whether whole columns are large, and a table of `cells` for each is less than a block."""

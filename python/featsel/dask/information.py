@@ -6,13 +6,17 @@ import numpy as np
 from dask.delayed import Delayed
 
 from featsel import _featsel
+from featsel.base.ranker import Ranking
+from featsel.base.result import Result
+from featsel.base.search import path_of, plan_of
 from featsel.dask.codes import Block, add_tables, bin_blocks, bin_shards, entropies_of
-from featsel.dask.grid import Grid, computed, persisted, shared, task, tree
+from featsel.dask.grid import Grid
 from featsel.dask.search import StripedSearch
+from featsel.dask.tasks import computed, persisted, shared, task, tree
 from featsel.numerics.binning import binning_of, classes_of
-from featsel.problem.target import Numbers
-from featsel.runtime.records import Binning, Criterion, Grouping, LastPick, Plan
-from featsel.runtime.threads import Job
+from featsel.problem.problem import Problem
+from featsel.problem.target import Numbers, Target
+from featsel.runtime.records import Binning, Criterion, Grouping, LastPick
 from featsel.runtime.types import Array
 from featsel.selectors.information import MIM, Greedy
 
@@ -20,7 +24,7 @@ from featsel.selectors.information import MIM, Greedy
 class BinnedGrid:
     """The bins of every block, held by the workers."""
 
-    def __init__(self, grid: Grid, target: Any, binning: Binning) -> None:
+    def __init__(self, grid: Grid, target: Target, binning: Binning) -> None:
         class_of, classes, weights = classes_of(target, grid.header)
         # A sketch holds some of the values, with whole weights that add up exactly.
         can_sketch = (
@@ -95,17 +99,17 @@ class Criteria(StripedSearch):
         return [state["scores"] for state in self.states]
 
 
-def learn(selector: MIM | Greedy, grid: Grid, target: Any, job: Job) -> tuple[Array, Array]:
-    binned = BinnedGrid(grid, target, binning_of(selector.bins))
-    grid.header.identifiers = binned.identifiers
-    plan = selector._plan(grid.header) if isinstance(selector, Greedy) else Plan([], 0)
-    search = Criteria(
-        binned, getattr(selector, "_criterion", "MRMR"), getattr(selector, "beta", 0.0), plan.keep
-    )
+def learn(selector: MIM | Greedy, grid: Grid, problem: Problem) -> Result:
+    binned = BinnedGrid(grid, problem.target, binning_of(selector.bins))
+    problem.data.identifiers = binned.identifiers
+    # Before any pick, every criterion gives a column its relevance.
+    name, beta = getattr(selector, "criterion", "MRMR"), getattr(selector, "beta", 0.0)
+    search = Criteria(binned, name, beta, problem.keep)
     relevance = np.concatenate(computed(search.scores)).clip(0)
-    if isinstance(selector, Greedy):
-        selector._record(grid.header, _featsel.search(job, search, plan), binned.constant)
-    return relevance, binned.constant
+    if isinstance(selector, MIM):
+        return Ranking.of(problem, relevance, binned.constant)
+    picks = _featsel.search(problem.data.job, search, plan_of(selector, problem))
+    return path_of(selector, problem, picks, relevance, binned.constant)
 
 
 def _start(criterion: Criterion, alone: Array, is_open: Array) -> "_featsel.Standing":

@@ -6,7 +6,8 @@ import numpy as np
 from dask.delayed import Delayed
 
 from featsel import _featsel
-from featsel.dask.grid import Grid, computed, task
+from featsel.dask.grid import Grid
+from featsel.dask.tasks import computed, task
 from featsel.runtime.types import Array
 
 

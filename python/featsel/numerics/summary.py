@@ -14,6 +14,7 @@ from featsel.problem.target import one_group, one_row
 from featsel.runtime.memory import batches, require_memory
 from featsel.runtime.records import Grouping
 from featsel.runtime.types import Array
+from featsel.stored import Stored
 
 TINY = np.finfo(np.float64).tiny
 
@@ -62,7 +63,7 @@ class Moments:
 
 
 @dataclass
-class Summary:
+class Summary(Stored):
     # Groups x columns x the fields of `Moments`. A fifth field means that X has NaN.
     cells: Array
     origin: Array

@@ -8,7 +8,6 @@ equal, a sub-Gaussian bound that also sees their values. In the summaries that g
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -19,6 +18,7 @@ from featsel.numerics.summary import Moments, Summary, summarize
 from featsel.numerics.tally import Tally
 from featsel.problem.containers import as_dense
 from featsel.problem.data import Data
+from featsel.problem.target import Target
 from featsel.runtime.memory import batches
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
@@ -49,7 +49,7 @@ def find_backgrounds(data: Data, weights: Array, summary: Summary) -> tuple[Arra
     return columns[common], values[common]
 
 
-def recount_events(data: Data, target: Any, tally: Tally) -> None:
+def recount_events(data: Data, target: Target, tally: Tally) -> None:
     """Those columns' `nonzeros` become the weight of the rows that differ from the background."""
     columns, values = tally.backgrounds
     for part in batches(len(columns), data.rows, 1 << 22):

@@ -9,12 +9,13 @@ from featsel import _featsel
 from featsel.numerics.summary import TINY, Summary, summarize
 from featsel.problem.data import Data
 from featsel.problem.levels import number_levels
-from featsel.problem.target import Labels, Numbers, TooFewRows, one_group, one_row
+from featsel.problem.target import Labels, Numbers, Target, TooFewRows, one_group, one_row
 from featsel.runtime.types import Array
+from featsel.stored import Stored
 
 
 @dataclass
-class Tally:
+class Tally(Stored):
     """Its groups are the classes. For a numeric y they are two soft ones: with y scaled to u in
     [0, 1], a row belongs to a "low" group with weight 1 - u and to a "high" group with weight u.
     """
@@ -38,7 +39,7 @@ class Tally:
     positives: Any = None
 
     @classmethod
-    def of(cls, data: Data, target: Labels | Numbers) -> "Tally":
+    def of(cls, data: Data, target: Target) -> "Tally":
         weights = target.weights
         summary = replace(summarize(data, target.grouping), one_row=one_row(weights))
         tally = cls(
@@ -51,11 +52,9 @@ class Tally:
             return replace(
                 tally, classes=target.classes, sizes=np.array([target.sizes, target.rows()])
             )
-        u, (low, high), carried = (
-            target.in_unit_range(),
-            summary.groups(),
-            target.values[weights > 0],
-        )
+        assert isinstance(target, Numbers)
+        u, carried = target.in_unit_range(), target.values[weights > 0]
+        low, high = summary.groups()
         mean = high.count / np.maximum(low.count + high.count, TINY)
         if summary.has_gaps:
             raw = summarize(data, one_group(weights * u**2)).total().count
@@ -76,22 +75,14 @@ class Tally:
         elif self.bounds[0] == self.bounds[1]:
             raise TooFewRows(f"y is constant over its {self.carriers} sample(s)")
 
-    def plain(self) -> dict[str, Any]:
-        """For a pickle that names no private class."""
-        return {**vars(self), "summary": vars(self.summary)}
-
-    @classmethod
-    def from_plain(cls, parts: dict[str, Any]) -> "Tally":
-        return cls(**{**parts, "summary": Summary(**parts["summary"])})
-
     def __add__(self, other: "Tally") -> "Tally":
         """Both must have counted against the same `backgrounds`."""
         if self.classes is None:
             bounds = np.array(
                 [min(self.bounds[0], other.bounds[0]), max(self.bounds[1], other.bounds[1])]
             )
-            a, b = self._within(bounds), other._within(bounds)
-            (count_a, mean_a), (count_b, mean_b) = a._observed(), b._observed()
+            a, b = self.within(bounds), other.within(bounds)
+            (count_a, mean_a), (count_b, mean_b) = a.observed(), b.observed()
             between = (
                 (mean_a - mean_b) ** 2 * count_a * count_b / np.maximum(count_a + count_b, TINY)
             )
@@ -99,7 +90,7 @@ class Tally:
             joined = replace(a, squares=a.squares + b.squares + between, histogram=histogram)
         else:
             classes, places = _united(self.classes, other.classes)
-            a, b = (own._among(classes, at) for own, at in zip((self, other), places, strict=True))
+            a, b = (own.among(classes, at) for own, at in zip((self, other), places, strict=True))
             positives = None if a.positives is None else a.positives + b.positives
             joined = replace(a, sizes=a.sizes + b.sizes, positives=positives)
         return replace(
@@ -110,12 +101,12 @@ class Tally:
             is_whole=a.is_whole and b.is_whole,
         )
 
-    def _observed(self) -> tuple[Array, Array]:
+    def observed(self) -> tuple[Array, Array]:
         """Where each column is observed: the weight of the rows, and their mean u."""
         low, high = self.summary.counts()
         return low + high, high / np.maximum(low + high, TINY)
 
-    def _within(self, bounds: Array) -> "Tally":
+    def within(self, bounds: Array) -> "Tally":
         """In a wider range, each soft group is a mixture of the two old ones."""
         if (bounds == self.bounds).all():
             return self
@@ -135,7 +126,7 @@ class Tally:
             histogram=np.array([ends[0] + values * np.ptp(ends), masses]),
         )
 
-    def _among(self, classes: Array, places: Array) -> "Tally":
+    def among(self, classes: Array, places: Array) -> "Tally":
         """With empty groups for the classes that it lacks."""
         if np.array_equal(places, np.arange(len(classes))):
             return replace(self, classes=classes)

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_curve
 from sklearn.utils.validation import check_is_fitted
 
 from featsel.base.ranker import Tested
-from featsel.base.selector import Selector
+from featsel.base.selector import Selector, cut_of, result_of
 from featsel.choose.select_cv import SelectCV
 from featsel.choose.stability import Stability
 from featsel.metrics import auc
@@ -24,9 +24,10 @@ def scores(selector: Selector, *, top: int = 30, ax: Any = None) -> Any:
     """
     ax = _bars(selector, top, ax)
     ax.set_xlabel("score")
-    if isinstance(selector, Tested) and selector._limits() != (None, None):
-        reasons = selector._reasons()
-        fails = np.any([reasons[name] for name in reasons if "-value" in name], axis=0)
+    if isinstance(selector, Tested) and (
+        reasons := result_of(selector).insignificant(cut_of(selector))
+    ):
+        fails = np.any(list(reasons.values()), axis=0)
         values = selector.scores_
         # A search's order is not that of its scores, so it has no such line.
         if fails.any() and values[fails].max() <= values[~fails].min(initial=np.inf):
@@ -42,7 +43,7 @@ def stability(selector: Stability, *, top: int = 30, ax: Any = None) -> Any:
         raise TypeError(f"expected a fitted Stability, not {type(selector).__name__}")
     ax = _bars(selector, top, ax)
     ax.set(xlabel=f"share of subsamples (stability index {selector.stability_:.2f})", xlim=(0, 1))
-    if (threshold := selector._threshold()) is not None:
+    if (threshold := cut_of(selector).threshold) is not None:
         line = ax.axvline(threshold, color=MARK, linestyle="--")
         legend(ax, [line], ["threshold"], loc="lower right")
     return ax

@@ -22,6 +22,13 @@ def as_list(columns: Any) -> list[Any]:
     return [columns] if isinstance(columns, str | Integral) else list(columns)
 
 
+def column_places(columns: Any, parameter: str, count: int, names: Array | None) -> list[int]:
+    """As `column_mask`, but ascending indices."""
+    if columns is None:
+        return []
+    return np.flatnonzero(column_mask(columns, parameter, count, names)).tolist()
+
+
 def column_mask(columns: Any, parameter: str, count: int, names: Array | None) -> Array:
     """The mask of the `columns` that a `parameter` gives by name, by index or as a mask."""
     wanted = as_list(columns)
@@ -30,11 +37,12 @@ def column_mask(columns: Any, parameter: str, count: int, names: Array | None) -
             raise ValueError(f"{parameter} is a mask of {len(wanted)}, but X has {count} columns")
         return np.array(wanted)
     mask = np.zeros(count, bool)
-    places = _places(names) if names is not None and not all(map(_is_position, wanted)) else {}
+    labels = {item for item in wanted if isinstance(item, Hashable) and not _is_position(item)}
+    places = _places(labels, names) if labels and names is not None else {}
     for item in wanted:
         if _is_position(item) and -count <= item < count:
             mask[int(item)] = True
-        elif isinstance(item, Hashable) and item in places and not _is_position(item):
+        elif isinstance(item, Hashable) and item in places:
             mask[places[item]] = True
         else:
             raise ValueError(f"{parameter} has {_unknown(item, count, names)}")
@@ -45,11 +53,11 @@ def _is_position(item: Any) -> bool:
     return isinstance(item, Integral)
 
 
-def _places(names: Array) -> dict[Any, list[int]]:
-    """A label that is no string also goes by its text."""
+def _places(labels: set[Any], names: Array) -> dict[Any, list[int]]:
+    """Where each of the `labels` stands. A name that is no string also goes by its text."""
     places: dict[Any, list[int]] = {}
     for place, name in enumerate(names):
-        for key in {name, str(name)}:
+        if (key := name if name in labels else str(name)) in labels:
             places.setdefault(key, []).append(place)
     return places
 

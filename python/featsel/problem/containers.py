@@ -122,6 +122,19 @@ def take_columns(X: Table, columns: Array, job: Job) -> Table:
     return type(entries)(parts, shape=(X.shape[0], len(columns))).asformat(X.format)
 
 
+def put_columns(X: Table, mask: Array, job: Job) -> Table:
+    """An array or a CSC matrix with X's columns where the `mask` is set, and zeros elsewhere."""
+    if X.shape[1] != mask.sum():
+        raise ValueError(f"X has {X.shape[1]} columns, but {mask.sum()} were selected")
+    if sparse.issparse(X):
+        X, starts = canonical(X, job).tocsc(), np.r_[0, mask.cumsum()]
+        return type(X)((X.data, X.indices, X.indptr[starts]), (X.shape[0], len(mask)), copy=True)
+    values = np.asarray(X)
+    wide = np.zeros((len(values), len(mask)), values.dtype)
+    wide[:, mask] = values
+    return wide
+
+
 def take_csr_columns(X: Table, columns: Array, job: Job) -> Table:
     """Distinct `columns`, of a matrix with sound indices. Each row's entries keep their order."""
     entries = _featsel.find_columns(job, matrix_parts(X), columns.astype(np.uintp))

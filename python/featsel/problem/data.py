@@ -106,11 +106,11 @@ class Data:
             levels.astype(int)
         ], codes
 
-    def refuse_nominal(self) -> None:
+    def refuse_nominal(self, owner: str) -> None:
         if self.nominal.any():
             raise ValueError(
                 f"{column_label(int(self.nominal.argmax()), self.names)} is nominal, which "
-                f"{self.owner} cannot take. Encode it first. Some selectors take it as it is, "
+                f"{owner} cannot take. Encode it first. Some selectors take it as it is, "
                 "such as MRMR"
             )
 

@@ -41,13 +41,12 @@ def splits_of(
         splits = check_cv(cv).split(X, target.y, groups)
     elif groups is None:
         # A score for each fold needs every class in it. Pooled outputs do not.
-        sizes: Any = (
-            target.sizes[target.sizes > 1] if isinstance(target, Labels) and not pooled else []
-        )
+        sizes = np.bincount(target.strata)
+        sizes = sizes[sizes > 1] if isinstance(target, Labels) and not pooled else sizes[:0]
         splits = dealt_folds(target, int(min([int(cv), *sizes])), rng)
     else:
         count = min(int(cv), len(np.unique(groups)))
-        can_stratify = isinstance(target, Labels) and target.sizes.min() >= count
+        can_stratify = isinstance(target, Labels) and target.carriers().min() >= count
         splits = (StratifiedGroupKFold if can_stratify else GroupKFold)(count).split(
             X, target.y, groups
         )
@@ -65,7 +64,7 @@ def dealt_folds(target: Target, count: int, rng: np.random.RandomState | None) -
         # By first appearance, so that the labels do not decide.
         first_rows = np.unique(target.class_of, return_index=True)[1]
         rows = rows[np.argsort(first_rows[target.class_of[rows]], kind="stable")]
-        rows = rows[target.sizes[target.class_of[rows]] > 1]
+        rows = rows[np.bincount(target.class_of)[target.class_of[rows]] > 1]
     count = min(count, len(rows))
     tests = [np.sort(rows[fold::count]) for fold in range(count)]
     return [(np.delete(every, test), test) for test in tests]

@@ -166,9 +166,11 @@ class Numbers(Target):
         return ((self.values - weighted.min()) / range_divisors(np.ptp(weighted))).clip(0, 1)
 
 
-def class_targets(class_of: Array, classes: int) -> tuple[Array, Array]:
-    """1 or -1 by row and machine, and weights of mean 1 that balance the classes."""
-    weights = 1 / np.bincount(class_of)[class_of]
+def class_targets(
+    class_of: Array, classes: int, weights: Array | None = None
+) -> tuple[Array, Array]:
+    """1 or -1 by row and machine, and the weights scaled to a mean of 1 and to equal classes."""
+    weights = (1 if weights is None else weights) / np.bincount(class_of, weights)[class_of]
     return _signs(class_of, _contrasts(classes)), weights / weights.mean()
 
 

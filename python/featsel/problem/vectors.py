@@ -34,6 +34,10 @@ def as_array(values: Any, name: str) -> Array:
     return np.asarray(values, dtype=object) if is_mixed and array.dtype.kind in "SU" else array
 
 
+def is_category(values: Any) -> bool:
+    return is_series(values) and cells_of(values).categories is not None
+
+
 def as_vector(values: Any, name: str = "y") -> Array:
     array = as_array(values, name)
     if array.dtype.kind == "c":

@@ -1,13 +1,14 @@
 """What the selectors over discretised columns share."""
 
 from abc import abstractmethod
-from typing import Any
 
 from featsel import _featsel
-from featsel.base.search import Search
+from featsel.base.capabilities import ONE_OUTPUT, Capabilities
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of, plan_of
 from featsel.base.selector import Weighted
-from featsel.numerics.binning import binning_of, classes_of, naming_columns
-from featsel.problem.data import Data
+from featsel.numerics.binning import Bins, binning_of, classes_of, naming_columns
+from featsel.problem.problem import Problem
 from featsel.problem.target import Numbers
 from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
@@ -17,11 +18,12 @@ from featsel.runtime.types import Array
 class Binned(Weighted):
     """A subclass declares `bins`."""
 
-    bins: Any
+    bins: Bins
 
-    _takes_nan = _takes_nominal = _takes_numeric_target = True
+    capabilities = Capabilities(gaps=True, nominal=True, weights=True, tasks=ONE_OUTPUT)
 
-    def _table(self, data: Data, target: Any) -> _featsel.BinnedTable:
+    def _table(self, problem: Problem) -> _featsel.BinnedTable:
+        data, target = problem.data, problem.target
         classes = classes_of(target, data), isinstance(target, Numbers)
         with naming_columns(data):
             return _featsel.BinnedTable(
@@ -36,8 +38,7 @@ class BinnedSearch(Binned, Search):
     def _relevance(self, table: _featsel.BinnedTable) -> Array:
         return table.relevance()
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        table = self._table(data, target)
-        constant = table.constant()
-        self._record(data, self._search(table, data.job, self._plan(data)), constant)
-        return self._relevance(table), constant
+    def _learn(self, problem: Problem) -> Result:
+        table = self._table(problem)
+        picks = self._search(table, problem.data.job, plan_of(self, problem))
+        return path_of(self, problem, picks, self._relevance(table), table.constant())

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.search import Search
+from featsel.base.capabilities import Capabilities
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of
 from featsel.base.selector import Weighted
 from featsel.models.dual import Duals, warn_unconverged
 from featsel.models.evidence import Spectrum
 from featsel.numerics.kernels import LINEAR, Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, Spread, spread_of, standardized
 from featsel.problem.containers import matrix_parts
-from featsel.problem.data import Data
+from featsel.problem.problem import Problem
 from featsel.problem.target import Labels
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import (
@@ -41,38 +44,37 @@ class Elimination(Kernelized, Search):
 
     step: Step = 0.1
 
-    _ranks_all = True
-
     def _rank(
-        self, data: Data, constant: Array, eliminate: Callable[[Schedule], "_featsel.ScoredPicks"]
-    ) -> tuple[Array, Array]:
-        keep = self._plan(data)[0]
+        self,
+        problem: Problem,
+        constant: Array,
+        eliminate: Callable[[Schedule], "_featsel.ScoredPicks"],
+    ) -> Result:
+        data, keep = problem.data, problem.keep
         rounds = schedule(self.step, constant | copies_of(keep, data), keep)
         found = eliminate(rounds)
-        self._record(data, found["picks"], constant)
-        self.sizes_, scores = np.array(rounds.sizes), np.zeros(data.columns)
+        sizes, scores = np.array(rounds.sizes), np.zeros(data.columns)
         scores[rounds.columns] = found["scores"]
-        return scores, constant
+        return path_of(self, problem, found["picks"], scores, constant, sizes_=sizes)
 
     def _rank_by_kernel(
         self,
-        data: Data,
+        problem: Problem,
         Z: Scaled,
         constant: Array,
         train: Callable[[Array], Array],
         weights: Array | None = None,
-    ) -> tuple[Array, Array]:
+    ) -> Result:
         """`train` turns a kernel matrix into the duals, machines x rows."""
+        job = problem.data.job
 
         def weigh(columns: Array) -> Array:
             part = Z.take(columns)
             products = part.row_products()
             (kernel,) = self._kernels(products, weights=weights)
-            return _saliency(
-                data.job, part, products, kernel, train(kernel_values(kernel, products))
-            )
+            return _saliency(job, part, products, kernel, train(kernel_values(kernel, products)))
 
-        return self._rank(data, constant, lambda plan: _featsel.eliminate(data.job, weigh, plan))
+        return self._rank(problem, constant, partial(_featsel.eliminate, job, weigh))
 
 
 def _saliency(job: Job, Z: Scaled, products: Array, kernel: Kernel, duals: Array) -> Array:
@@ -154,23 +156,26 @@ class SVMRFE(Weighted, Elimination):
     tol: Positive | None = None
     max_sweeps: Count = 5000
 
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
-        weights, carried = target.weights, target.weights > 0
+    capabilities = Capabilities(weights=True)
+
+    def _learn(self, problem: Problem) -> Result:
+        problem = problem.without_weightless()
+        data, target = problem.data, problem.labels
         if self.class_weight:
-            weights = weights * (target.sizes.mean() / target.sizes)[target.class_of]
-        target = replace(target, class_of=target.class_of[carried], weights=weights[carried])
-        data = data.take_rows(carried)
+            balance = (target.sizes.mean() / target.sizes)[target.class_of]
+            target = Labels.of(target.classes, target.class_of, target.weights * balance)
+            problem = replace(problem, target=target)
         spread, extent = spread_of(data, target.weights), data.extent()
         scale = (extent.to_unit_range if self.scale else 1.0) * ~spread.constant
         spread = spread._replace(mean=spread.mean * self.scale, shift=spread.shift * self.scale)
         if self.kernel == "linear":
-            return self._rank_linearly(data, target, spread, scale, extent.nonzeros.sum())
+            return self._rank_linearly(problem, spread, scale, extent.nonzeros.sum())
         require_kernel_memory(data.rows, data.owner)
         duals = Duals(data.job, target.signs(), self.tol or 1e-7)
         ridge = np.diag(self._ridges(target))
         Z = Scaled.of(data, spread.mean, scale)
         ranked = self._rank_by_kernel(
-            data, Z, spread.constant, lambda kernel: duals.solve(kernel + ridge), target.weights
+            problem, Z, spread.constant, lambda kernel: duals.solve(kernel + ridge), target.weights
         )
         if not duals.converged:
             warn_unconverged(data.owner, "lower C, or leave scale=True")
@@ -180,8 +185,9 @@ class SVMRFE(Weighted, Elimination):
         return 1 / (2 * self.C * target.weights)
 
     def _rank_linearly(
-        self, data: Data, target: Labels, spread: Spread, scale: Array, nonzeros: float
-    ) -> tuple[Array, Array]:
+        self, problem: Problem, spread: Spread, scale: Array, nonzeros: float
+    ) -> Result:
+        data, target = problem.data, problem.labels
         machines = len(target.contrasts)
         shape = f"{data.owner} with {machines:,} machines"
         require_memory(
@@ -204,7 +210,7 @@ class SVMRFE(Weighted, Elimination):
                 warn_unconverged(data.owner, "lower C, leave scale=True, or raise max_sweeps")
             return found["ranking"]
 
-        return self._rank(data, spread.constant, eliminate)
+        return self._rank(problem, spread.constant, eliminate)
 
 
 @estimator
@@ -259,7 +265,8 @@ class LSSVMRFE(Elimination):
     C: Positive | None = None
     scale: bool = True
 
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data, problem.labels
         require_kernel_memory(data.rows, data.owner)
         (Z, spread, _), signs = standardized(data, self.scale), target.signs()
 
@@ -267,4 +274,4 @@ class LSSVMRFE(Elimination):
             spectrum = Spectrum(kernel, signs)
             return spectrum.solve(1 / self.C if self.C else spectrum.best_ridge)[0].T
 
-        return self._rank_by_kernel(data, Z, spread.constant, train)
+        return self._rank_by_kernel(problem, Z, spread.constant, train)

@@ -6,13 +6,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.search import Search
+from featsel.base.capabilities import Capabilities
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of, plan_of
 from featsel.models.evidence import SCAN, Spectrum
 from featsel.numerics.kernels import Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.numerics.ties import best_of
-from featsel.problem.data import Data
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Schedule
@@ -88,18 +89,18 @@ class EvidenceSearch(Kernelized, Search):
     column_cost: NonNegative | None = None
     scale: bool = True
 
-    _finds_own_size = True
+    @property
+    def capabilities(self) -> Capabilities:  # type: ignore[override]
+        return Capabilities(finds_own_size=True, stops_at_k=self.direction == "forward")
 
-    def _stops_at_k(self) -> bool:
-        return self.direction == "forward"
-
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data, problem.labels
         require_kernel_memory(data.rows, data.owner)
         (Z, spread, _), signs = standardized(data, self.scale), target.signs()
         nothing = Spectrum(np.zeros((data.rows, data.rows)), signs)
         judge, plan, constant = (
             Evidence(self._spectrum_of, self.kernel == "linear", signs),
-            self._plan(data),
+            plan_of(self, problem),
             spread.constant,
         )
         cost = np.log(data.columns) if self.column_cost is None else self.column_cost
@@ -110,10 +111,9 @@ class EvidenceSearch(Kernelized, Search):
             picks = _backward(data.job, judge, Z, rounds, cost)
         if constant.all() and not plan.keep:
             picks = _first(picks, 0)
-        self._record(data, picks, constant)
         varied, scores = np.flatnonzero(~spread.constant), np.zeros(data.columns)
         scores[varied] = _updated(nothing, Z.take(varied), 1) - nothing.evidence()
-        return scores.clip(0), spread.constant
+        return path_of(self, problem, picks, scores.clip(0), constant)
 
     def _spectrum_of(self, products: Array, signs: Array) -> Spectrum:
         kernels = self._kernels(products, (0.25, 1, 4))

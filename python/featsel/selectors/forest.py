@@ -2,19 +2,20 @@
 
 import math
 from numbers import Integral
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from featsel import _featsel
-from featsel.base.ranker import Ranker
+from featsel.base.capabilities import ONE_OUTPUT, Capabilities
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
 from featsel.numerics.binning import classes_of, naming_columns
-from featsel.problem.data import Data
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
+from featsel.problem.target import Numbers
 from featsel.runtime.parameters import Count, Seed, Share, estimator
 from featsel.runtime.records import Forest
-from featsel.runtime.types import Array
 
 
 @estimator
@@ -75,7 +76,7 @@ class ForestImportance(Ranker):
     class_weight: Literal["balanced"] | None = None
     random_state: Seed = 0
 
-    _takes_nan = _takes_nominal = _takes_numeric_target = True
+    capabilities = Capabilities(gaps=True, nominal=True, tasks=ONE_OUTPUT)
 
     def _tries(self, columns: int) -> int:
         wanted = self.max_features
@@ -85,9 +86,9 @@ class ForestImportance(Ranker):
             1, int(min(columns, wanted if isinstance(wanted, Integral) else wanted * columns))
         )
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        numbers = None
-        if not isinstance(target, Labels):
+    def _learn(self, problem: Problem) -> Result:
+        data, target, numbers = problem.data, problem.target, None
+        if isinstance(target, Numbers):
             numbers = target.in_unit_range()
             numbers = (numbers - numbers.mean()) / numbers.std()
         permutes = self.importance == "permutation"
@@ -103,4 +104,5 @@ class ForestImportance(Ranker):
         constant = np.isnan(scores)
         scores[constant], constant[data.identifiers] = 0, False
         # What is added for one row and taken off for another leaves rounding.
-        return (scores.round(14) + 0.0 if permutes else scores / (scores.sum() or 1)), constant
+        scores = scores.round(14) + 0.0 if permutes else scores / (scores.sum() or 1)
+        return Ranking.of(problem, scores, constant)

@@ -1,15 +1,16 @@
 """Greedy forward least squares."""
 
-from typing import Any
-
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.search import Search
+from featsel.base.capabilities import ANY_OUTPUTS, Capabilities
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of, plan_of
 from featsel.base.selector import Weighted
 from featsel.numerics.scaled import spread_of
 from featsel.problem.data import Data
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
+from featsel.problem.target import Labels, Target
 from featsel.runtime.parameters import estimator
 from featsel.runtime.records import Candidates
 from featsel.runtime.types import Array
@@ -53,18 +54,17 @@ class GramSchmidt(Weighted, Search):
 
     center: bool = True
 
-    _takes_numeric_target = _takes_several_outputs = True
-    _fills_up = False
+    capabilities = Capabilities(weights=True, tasks=ANY_OUTPUTS, stops_at_k=True)
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        data, center = data.take_rows(target.weights > 0), bool(self.center)
-        weights, outputs = outputs_of(target, center)
+    def _learn(self, problem: Problem) -> Result:
+        data, center = problem.without_weightless().data, bool(self.center)
+        weights, outputs = outputs_of(problem.target, center)
         candidates, constant = candidates_of(data, weights, center)
         found = _featsel.gram_schmidt(
-            data.job, candidates, outputs.ravel(), self._plan(data), center
+            data.job, candidates, outputs.ravel(), plan_of(self, problem), center
         )
-        self._record(data, found["picks"], constant)
-        return found["scores"].clip(0), constant
+        scores = found["scores"].clip(0)
+        return path_of(self, problem, found["picks"], scores, constant, fills_up=False)
 
 
 def candidates_of(data: Data, weights: Array, center: bool) -> tuple[Candidates, Array]:
@@ -75,10 +75,10 @@ def candidates_of(data: Data, weights: Array, center: bool) -> tuple[Candidates,
     return Candidates(data.matrix, shift, norms * ~spread.constant, weights), spread.constant
 
 
-def outputs_of(target: Any, center: bool) -> tuple[Array, Array]:
+def outputs_of(target: Target, center: bool) -> tuple[Array, Array]:
     """The weights above 0, and orthonormal vectors over those rows that span the outputs."""
     carried = target.weights > 0
-    values = (target.signs() if isinstance(target, Labels) else np.c_[target.values])[carried]
+    values = (target.signs() if isinstance(target, Labels) else np.c_[target.y])[carried]
     weights = target.weights[carried]
     roots = np.sqrt(weights)[:, None]
     # The second pass takes what a large offset leaves of the mean.

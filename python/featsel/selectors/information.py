@@ -1,15 +1,15 @@
 """Selection by mutual information, in bits. Brown et al. (2012) survey the criteria."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from featsel import _featsel
-from featsel.base.ranker import Ranker
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
 from featsel.numerics.binning import Bins
-from featsel.problem.data import Data
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
-from featsel.runtime.types import Array
 from featsel.selectors.binned import Binned, BinnedSearch
 
 
@@ -49,11 +49,11 @@ class MIM(Binned, Ranker):
 
     bins: Bins = "quantile"
 
-    _is_marginal = True
+    capabilities = Binned.capabilities.but(marginal=True)
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        table = self._table(data, target)
-        return table.relevance(), table.constant()
+    def _learn(self, problem: Problem) -> Result:
+        table = self._table(problem)
+        return Ranking.of(problem, table.relevance(), table.constant())
 
 
 @estimator
@@ -111,10 +111,12 @@ class Greedy(BinnedSearch):
 
     bins: Bins = "quantile"
 
-    _criterion: ClassVar[str]
+    capabilities = Binned.capabilities.but(stops_at_k=True)
+    # Its name in the core.
+    criterion: ClassVar[str]
 
     def _search(self, table: _featsel.BinnedTable, job: Job, plan: Plan) -> "_featsel.Picks":
-        return table.greedy(job, plan, self._criterion, getattr(self, "beta", 0.0))
+        return table.greedy(job, plan, self.criterion, getattr(self, "beta", 0.0))
 
 
 @estimator
@@ -152,7 +154,7 @@ class MRMR(Greedy):
     array([0, 2])
     """
 
-    _criterion = "MRMR"
+    criterion = "MRMR"
 
 
 @estimator
@@ -192,7 +194,7 @@ class MIFS(Greedy):
     array([0, 2])
     """
 
-    _criterion = "MIFS"
+    criterion = "MIFS"
 
     beta: NonNegative = 0.5
 
@@ -234,7 +236,7 @@ class MIFSU(Greedy):
     array([0, 2])
     """
 
-    _criterion = "MIFSU"
+    criterion = "MIFSU"
 
     beta: NonNegative = 1.0
 
@@ -274,7 +276,7 @@ class JMI(Greedy):
     array([0, 2])
     """
 
-    _criterion = "JMI"
+    criterion = "JMI"
 
 
 @estimator
@@ -312,7 +314,7 @@ class JMIM(Greedy):
     array([0, 2])
     """
 
-    _criterion = "JMIM"
+    criterion = "JMIM"
 
 
 @estimator
@@ -350,7 +352,7 @@ class CMIM(Greedy):
     array([0, 2])
     """
 
-    _criterion = "CMIM"
+    criterion = "CMIM"
 
 
 @estimator
@@ -388,7 +390,7 @@ class CIFE(Greedy):
     array([0, 2])
     """
 
-    _criterion = "CIFE"
+    criterion = "CIFE"
 
 
 @estimator
@@ -426,7 +428,7 @@ class ICAP(Greedy):
     array([0, 2])
     """
 
-    _criterion = "ICAP"
+    criterion = "ICAP"
 
 
 @estimator
@@ -464,4 +466,4 @@ class DISR(Greedy):
     array([0, 2])
     """
 
-    _criterion = "DISR"
+    criterion = "DISR"

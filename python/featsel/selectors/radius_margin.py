@@ -1,11 +1,10 @@
 """Selection by the radius-margin bound."""
 
-from featsel.base.ranker import Ranker
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
 from featsel.models.radius_margin import LearnsWidths
-from featsel.problem.data import Data
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import estimator
-from featsel.runtime.types import Array
 
 
 @estimator
@@ -47,7 +46,7 @@ class RadiusMargin(LearnsWidths, Ranker):
     array([3, 5])
     """
 
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
-        widths = self._learn_widths(data, target)
-        self.n_iter_ = widths.iterations
-        return widths.gammas, widths.gammas == 0
+    def _learn(self, problem: Problem) -> Result:
+        widths = self._learn_widths(problem.data, problem.labels)
+        attributes = {"n_iter_": widths.iterations}
+        return Ranking.of(problem, widths.gammas, widths.gammas == 0, attributes=attributes)

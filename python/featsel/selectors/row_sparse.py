@@ -1,17 +1,19 @@
 """Regression with a penalty on the norm of each column's weights."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from featsel import _featsel
-from featsel.base.ranker import Ranker
+from featsel.base.capabilities import ANY_OUTPUTS, Capabilities
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
 from featsel.models.dual import warn_unconverged
 from featsel.numerics.kernels import require_kernel_memory
 from featsel.numerics.ridge import solve_ridged
 from featsel.numerics.scaled import Scaled, standardized
-from featsel.problem.data import Data
+from featsel.problem.problem import Problem
 from featsel.problem.target import Labels
 from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.memory import require_memory
@@ -30,6 +32,15 @@ def _norms(rows: Array) -> Array:
     return np.sqrt(np.einsum("ij,ij->i", rows, rows))
 
 
+class Fit(NamedTuple):
+    # Columns x outputs.
+    weights: Array
+    # The norm of each column's gradient over the penalty, which is at most 1 without weight.
+    pulls: Array
+    rounds: int
+    converged: bool
+
+
 @estimator
 class RowSparse(Ranker):
     """`scores_` holds the norms of the weights. Columns without weight follow by how near they
@@ -43,15 +54,12 @@ class RowSparse(Ranker):
 
     scale: bool = True
 
-    def _keep_weights(self, weights: Array, pulls: Array, converged: bool) -> Array:
-        """A pull is the norm of a gradient over the penalty: at most 1 without weight."""
-        if not converged:
+    def _ranking(self, problem: Problem, fit: Fit, constant: Array) -> Ranking:
+        if not fit.converged:
             warn_unconverged(type(self).__name__, "raise max_iter or tol")
-        self.coef_, self._pulls = weights.T, pulls
-        return _norms(weights)
-
-    def _merit(self) -> Array:
-        return np.where(self.scores_ > 0, self.scores_, -1 / (1 + self._pulls))
+        scores, attributes = _norms(fit.weights), {"coef_": fit.weights.T, "n_iter_": fit.rounds}
+        merit = np.where(scores > 0, scores, -1 / (1 + fit.pulls))
+        return Ranking.of(problem, scores, constant, merit=merit, attributes=attributes)
 
 
 @estimator
@@ -113,18 +121,19 @@ class L21(RowSparse):
     tol: Positive = 1e-4
     max_iter: Count = 1000
 
-    _takes_numeric_target = _takes_several_outputs = True
+    capabilities = Capabilities(tasks=ANY_OUTPUTS)
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data, problem.target
         logistic, is_classes = self.loss == "logistic", isinstance(target, Labels)
         if logistic and not is_classes:
             raise ValueError("y is numeric (continuous), but loss='logistic' needs classes")
         Z, spread, _ = standardized(data, self.scale)
-        Y = target.signs() if is_classes else np.c_[target.values]
+        Y = problem.labels.signs() if is_classes else np.c_[target.y]
         Y = Y / Y.std(axis=0) if self.scale and not is_classes else Y
         loss = LogisticLoss(Y) if logistic else SquaredLoss(Y)
         weights, penalty = np.zeros((data.columns, Y.shape[1])), 0.0
-        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+        for rounds in range(1, self.max_iter + 1):  # noqa: B007
             slopes = Z.transposed_times(loss.residuals())
             penalty = penalty or self.alpha * _norms(slopes).max() or 1.0
             pulls, active = _norms(slopes) / penalty, np.flatnonzero(weights.any(axis=1))
@@ -147,7 +156,7 @@ class L21(RowSparse):
             weights[working] = loss.step(
                 data.job, Z.take(working), weights[working], penalty, tolerance
             )
-        return self._keep_weights(weights, pulls, converged), spread.constant
+        return self._ranking(problem, Fit(weights, pulls, rounds, converged), spread.constant)
 
 
 class SquaredLoss:
@@ -256,18 +265,20 @@ class RFS(RowSparse):
     tol: Positive = 1e-6
     max_iter: Count = 1000
 
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data, problem.labels
         require_kernel_memory(min(data.rows, data.columns), data.owner)
         Z, spread, _ = standardized(data, self.scale)
         Y = target.signs(list(range(len(target.classes)))) / 2
         active = np.flatnonzero(~spread.constant | spread.constant.all())
         with blas_threads_for(min(Z.shape) ** 2 * max(Z.shape)):
-            return self._solve(Z, Y - Y.mean(axis=0), active), spread.constant
+            fit = self._solve(Z, Y - Y.mean(axis=0), active)
+        return self._ranking(problem, fit, spread.constant)
 
-    def _solve(self, Z: Scaled, Y: Array, active: Array) -> Array:
+    def _solve(self, Z: Scaled, Y: Array, active: Array) -> Fit:
         part, sizes, errors, last = Z.take(active), np.ones(len(active)), np.ones(len(Y)), np.inf
         power, has_stalled = 1.0, False
-        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+        for rounds in range(1, self.max_iter + 1):
             duals = _reweighted(part.stretched(np.sqrt(sizes)), self.gamma * errors, Y)
             fitted, pulls = (
                 sizes[:, None] * part.transposed_times(duals),
@@ -279,18 +290,18 @@ class RFS(RowSparse):
                 break
             # Overshooting each multiplicative update nearly halves the rounds, until it stalls.
             has_stalled |= last - objective <= self.tol * objective
-            power, last = 1 if has_stalled or self.n_iter_ == 1 else 1.8, objective
+            power, last = 1 if has_stalled or rounds == 1 else 1.8, objective
             sizes, errors = sizes * (found[0] / sizes) ** power, (errors * pulls**power).clip(1e-9)
             alive = sizes > 1e-7 * sizes.max()
             if not alive.any():
                 converged = True
                 break
-            if self.n_iter_ < self.max_iter and alive.mean() < 0.9:
+            if rounds < self.max_iter and alive.mean() < 0.9:
                 active, part, sizes = active[alive], part.take(alive), sizes[alive]
             sizes = sizes.clip(1e-30)
         weights = np.zeros((Z.shape[1], Y.shape[1]))
         weights[active] = fitted * (found[0] > 1e-7 * found[0].max())[:, None]
-        return self._keep_weights(weights, _norms(Z.transposed_times(duals)), converged)
+        return Fit(weights, _norms(Z.transposed_times(duals)), rounds, converged)
 
 
 def _reweighted(Z: Scaled, ridges: Array, Y: Array) -> Array:

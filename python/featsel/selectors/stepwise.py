@@ -4,11 +4,12 @@ import numpy as np
 from scipy import special
 
 from featsel import _featsel
-from featsel.base.search import Search
+from featsel.base.capabilities import Capabilities
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of, plan_of
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.numerics.ties import best_of
-from featsel.problem.data import Data
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import Share, estimator
 from featsel.runtime.records import Plan
@@ -165,15 +166,13 @@ class StepwiseLogistic(Search):
     p_enter: Share | None = None
     p_remove: Share = 0.05
 
-    _finds_own_size = True
+    capabilities = Capabilities(finds_own_size=True, stops_at_k=True)
 
-    def _stops_at_k(self) -> bool:
-        return True
-
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
+    def _learn(self, problem: Problem) -> Result:
         if (self.p_enter or 0) > self.p_remove:
             raise ValueError("p_enter is above p_remove, so a column would leave as it enters")
-        (Z, spread, _), plan = standardized(data), self._plan(data)
+        data, target, plan = problem.data, problem.labels, plan_of(self, problem)
+        Z, spread, _ = standardized(data)
         signs = target.signs(target.contrasts_of_pairs(data.owner))
         tried = max(int(np.count_nonzero(~spread.constant)) * signs.shape[1], 1)
         p_enter = self.p_remove / tried if self.p_enter is None else self.p_enter
@@ -182,5 +181,4 @@ class StepwiseLogistic(Search):
         # Columns leave and may come back, so `steps` counts the members, and not the driver.
         _featsel.search(data.job, steps, Plan(plan.keep, ENDLESS))
         order, gains = np.array(list(steps.gains), np.intp), np.array(list(steps.gains.values()))
-        self._record(data, {"order": order, "gains": gains}, spread.constant)
-        return scores, spread.constant
+        return path_of(self, problem, {"order": order, "gains": gains}, scores, spread.constant)

@@ -24,7 +24,7 @@ class Subset(BinnedSearch):
 
     bins: Bins = "mdl"
 
-    _finds_own_size = True
+    capabilities = BinnedSearch.capabilities.but(finds_own_size=True)
 
     def _relevance(self, table: _featsel.BinnedTable) -> Array:
         return table.correlation()

@@ -2,19 +2,22 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from featsel import _featsel
+from featsel.base.capabilities import Capabilities
+from featsel.base.cut import Cut
 from featsel.base.mergeable import Mergeable
-from featsel.base.ranker import Ranker
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
 from featsel.base.selector import Weighted
 from featsel.numerics.summary import Moments, Summary, summarize
 from featsel.numerics.tally import Tally
 from featsel.numerics.ties import exceeds
-from featsel.problem.data import Data
+from featsel.problem.problem import Problem
 from featsel.problem.target import Labels, TooFewRows
 from featsel.runtime.parameters import Rule, estimator
 from featsel.runtime.types import Array
@@ -28,6 +31,9 @@ class Univariate(Mergeable):
 
     @abstractmethod
     def _formula(self, summary: Summary) -> Array: ...
+
+    def _rank(self, problem: Problem, tally: Tally) -> Ranking:
+        return Ranking.of(problem, self._scores(tally), tally.summary.constant)
 
     def _scores(self, tally: Tally) -> Array:
         self._require_rows(tally)
@@ -217,25 +223,32 @@ class TraceRatio(FisherScore):
 
     scale: bool = True
 
-    def _scores(self, tally: Tally) -> Array:
-        scores = super()._scores(tally)
+    def _rank(self, problem: Problem, tally: Tally) -> Ranking:
+        if self.scale:
+            return super()._rank(problem, tally)
+        scores, constant = self._scores(tally), tally.summary.constant
         with np.errstate(invalid="ignore"):
-            self._scatter = None if self.scale else np.nan_to_num(tally.summary.scatter())
-        return scores
+            between, within = np.nan_to_num(tally.summary.scatter())
+        return RatioRanking.of(problem, scores, constant, between=between, within=within)
 
-    def _merit(self) -> Array:
-        if self._scatter is None:
-            return self.scores_
-        between, within = self._scatter
-        merit, ratio = self.scores_, -1.0
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RatioRanking(Ranking):
+    """Orders the columns so that those within the cut have the best ratio of summed scatters."""
+
+    between: Array
+    within: Array
+
+    def _merit(self, cut: Cut) -> Array:
+        merit, ratio = self.scores, -1.0
         while True:
-            chosen = self._best(merit)
-            if not within[chosen].any():
+            chosen = self._best(merit, cut)
+            if not self.within[chosen].any():
                 return merit
-            last, ratio = ratio, between[chosen].sum() / within[chosen].sum()
+            last, ratio = ratio, self.between[chosen].sum() / self.within[chosen].sum()
             if not exceeds(ratio, last):
                 return merit
-            merit = between - ratio * within
+            merit = self.between - ratio * self.within
 
 
 @estimator
@@ -277,13 +290,14 @@ class TP(Mergeable):
         Any, Rule("a label or None", lambda value: isinstance(value, Hashable))
     ] = None
 
-    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
-        tally = super()._count(data, target)
-        counts = _featsel.count_between(data.job, data.matrix, target.grouping, 0, np.inf)
+    def _count(self, problem: Problem, backgrounds: Any) -> Tally:
+        tally, data = super()._count(problem, backgrounds), problem.data
+        counts = _featsel.count_between(data.job, data.matrix, problem.target.grouping, 0, np.inf)
         return replace(tally, positives=counts.reshape(-1, data.columns))
 
-    def _scores(self, tally: Tally) -> Array:
-        return tally.positives[self._positive_classes(tally.labels())].max(axis=0)
+    def _rank(self, problem: Problem, tally: Tally) -> Ranking:
+        scores = tally.positives[self._positive_classes(tally.labels())].max(axis=0)
+        return Ranking.of(problem, scores, tally.summary.constant)
 
     def _positive_classes(self, labels: Labels) -> Array:
         if self.pos_label is not None:
@@ -330,10 +344,10 @@ class Gini(Weighted, Ranker):
     array([0.5  , 0.167])
     """
 
-    _takes_nan = _is_marginal = True
-    _takes_nominal = True
+    capabilities = Capabilities(gaps=True, nominal=True, weights=True, marginal=True)
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        summary = summarize(data, target.grouping)
-        gains = _featsel.gini_gains(data.job, data.matrix, target.grouping, data.nominal)
-        return gains * summary.has_replicates(), summary.constant
+    def _learn(self, problem: Problem) -> Result:
+        data, grouping = problem.data, problem.target.grouping
+        summary = summarize(data, grouping)
+        gains = _featsel.gini_gains(data.job, data.matrix, grouping, data.nominal)
+        return Ranking.of(problem, gains * summary.has_replicates(), summary.constant)

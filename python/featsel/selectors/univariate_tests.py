@@ -1,14 +1,24 @@
 """Scores of each column by itself that come with p-values."""
 
 from abc import abstractmethod
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import special
 
-from featsel.base.ranker import Tested
+from featsel.base.capabilities import ONE_OUTPUT
+from featsel.base.cut import Cut
+from featsel.base.mergeable import Mergeable
+from featsel.base.ranker import Ranking, Tested, TestedRanking
 from featsel.numerics.correlation import squared_correlations
+from featsel.numerics.statistics import (
+    TEXTBOOK_PVALUES,
+    Test,
+    anova,
+    regression_statistics,
+    squared_t,
+)
 from featsel.numerics.summary import Moments, Summary
 from featsel.numerics.tails import (
     NumericGuard,
@@ -17,58 +27,31 @@ from featsel.numerics.tails import (
     recount_events,
 )
 from featsel.numerics.tally import Tally
-from featsel.problem.data import Data
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import estimator
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.univariate import OneAgainstRest, Univariate
 
 
-@estimator
-class UnivariateTest(Univariate, Tested):
-    """P-values cost more than the scores, so they are computed on demand, from the tally."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class UnivariateRanking(TestedRanking):
+    test: Test
+    tally: Tally
+    n_jobs: int | None
 
-    _counts_rows = True
-
-    @abstractmethod
-    def _textbook(self, summary: Summary) -> Array:
-        """The p-values that hold on well-filled columns. NaN means no evidence."""
-
-    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
-        tally = super()._count(data, target)
-        tally.backgrounds = backgrounds or find_backgrounds(data, target.weights, tally.summary)
-        recount_events(data, target, tally)
-        return tally
-
-    def _scores(self, tally: Tally) -> Array:
-        self._require_repeats(tally.is_whole)
-        if tally.classes is not None:
-            return super()._scores(tally)
-        self._require_rows(tally)
-        return self._from_explained(squared_correlations(tally), tally.summary)
-
-    def _require_repeats(self, is_whole: bool) -> None:
-        if (self.pvalue, self.fdr) != (None, None) and not is_whole:
-            raise ValueError(
-                "pvalue and fdr need a sample_weight of whole numbers, which count as repeated "
-                "rows; with other weights, choose by k or min_score"
-            )
-
-    def _reasons(self) -> dict[str, Array]:
-        self._require_repeats(self._tally["is_whole"])
-        return super()._reasons()
-
-    def _from_explained(self, explained: Array, summary: Summary) -> Array:
-        """The scores for a numeric target, from the squared correlations."""
-        raise NotImplementedError
+    def insignificant(self, cut: Cut) -> dict[str, Array]:
+        _require_repeats(cut, self.tally)
+        return super().insignificant(cut)
 
     def _pvalues(self) -> Array:
-        summary = (tally := Tally.from_plain(self._tally)).summary
+        tally, summary = self.tally, self.tally.summary
         if not tally.is_whole:
-            return np.full(len(self.scores_), np.nan)
+            return np.full(self.count, np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):
-            textbook = np.fmin(self._textbook(summary), 1)
-        (columns, backgrounds), summary.origin = tally.backgrounds, summary.origin.copy()
+            textbook = np.fmin(TEXTBOOK_PVALUES[self.test](self.scores, summary), 1)
+        columns, backgrounds = tally.backgrounds
+        summary = replace(summary, origin=summary.origin.copy())
         summary.origin[columns] -= backgrounds
         if tally.histogram is None:
             guard = summary.map(partial(class_guard, Job(self.n_jobs)))
@@ -79,23 +62,47 @@ class UnivariateTest(Univariate, Tested):
         return np.where(summary.constant, 1, np.maximum(textbook, guard))
 
 
-def anova(summary: Summary) -> Array:
-    (between, within), (rows, classes) = summary.scatter(), summary.occupancy()
-    return np.fmax(0, between / within * ((rows - classes).clip(0) / (classes - 1)))
+def _require_repeats(limits: "Cut | Tested", tally: Tally) -> None:
+    if (limits.pvalue, limits.fdr) != (None, None) and not tally.is_whole:
+        raise ValueError(
+            "pvalue and fdr need a sample_weight of whole numbers, which count as repeated "
+            "rows; with other weights, choose by k or min_score"
+        )
 
 
-def anova_pvalues(statistics: Array, summary: Summary) -> Array:
-    rows, classes = summary.occupancy()
-    return special.fdtrc(classes - 1, rows - classes, statistics)
+@estimator
+class UnivariateTest(Univariate, Tested):
+    capabilities = Mergeable.capabilities.but(pvalues=True)
+    _counts_rows = True
 
+    @abstractmethod
+    def _test(self) -> Test: ...
 
-def regression_statistics(explained: Array, summary: Summary) -> Array:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.fmax(0, explained / (1 - explained) * (summary.occupancy()[0] - 2))
+    def _count(self, problem: Problem, backgrounds: Any) -> Tally:
+        tally, data, target = super()._count(problem, backgrounds), problem.data, problem.target
+        tally.backgrounds = backgrounds or find_backgrounds(data, target.weights, tally.summary)
+        recount_events(data, target, tally)
+        return tally
 
+    def _rank(self, problem: Problem, tally: Tally) -> Ranking:
+        _require_repeats(self, tally)
+        if tally.classes is None:
+            self._require_rows(tally)
+            scores = self._from_explained(squared_correlations(tally), tally.summary)
+        else:
+            scores = self._scores(tally)
+        return UnivariateRanking.of(
+            problem,
+            scores,
+            tally.summary.constant,
+            test=self._test(),
+            tally=tally,
+            n_jobs=self.n_jobs,
+        )
 
-def contrast_count(summary: Summary) -> int:
-    return max(1, len(summary.contrasted))
+    def _from_explained(self, explained: Array, summary: Summary) -> Array:
+        """The scores for a numeric target, from the squared correlations."""
+        raise NotImplementedError
 
 
 @estimator
@@ -138,7 +145,7 @@ class FTest(UnivariateTest):
     (array([13.5]), array([0.0213]))
     """
 
-    _takes_numeric_target = True
+    capabilities = UnivariateTest.capabilities.but(tasks=ONE_OUTPUT)
 
     def _formula(self, summary: Summary) -> Array:
         return anova(summary)
@@ -146,8 +153,8 @@ class FTest(UnivariateTest):
     def _from_explained(self, explained: Array, summary: Summary) -> Array:
         return regression_statistics(explained, summary)
 
-    def _textbook(self, summary: Summary) -> Array:
-        return anova_pvalues(self.scores_, summary)
+    def _test(self) -> Test:
+        return "anova"
 
 
 @estimator
@@ -192,7 +199,7 @@ class Pearson(UnivariateTest, OneAgainstRest):
     array([1. , 0.4])
     """
 
-    _takes_numeric_target = True
+    capabilities = UnivariateTest.capabilities.but(tasks=ONE_OUTPUT)
 
     def _contrast(self, one: Moments, rest: Moments) -> Array:
         within = one.squares + rest.squares
@@ -202,9 +209,8 @@ class Pearson(UnivariateTest, OneAgainstRest):
     def _from_explained(self, explained: Array, summary: Summary) -> Array:
         return np.sqrt(explained)
 
-    def _textbook(self, summary: Summary) -> Array:
-        statistics = regression_statistics(self.scores_**2, summary)
-        return contrast_count(summary) * special.fdtrc(1, summary.occupancy()[0] - 2, statistics)
+    def _test(self) -> Test:
+        return "pearson"
 
 
 @estimator
@@ -253,41 +259,11 @@ class TTest(UnivariateTest, OneAgainstRest):
 
     equal_var: bool = True
 
-    def _scores(self, tally: Tally) -> Array:
-        scores = super()._scores(tally)
-        self._pooled = bool(self.equal_var)
-        return scores
-
     def _contrast(self, one: Moments, rest: Moments) -> Array:
-        return np.sqrt(_squared_t(one, rest, self.equal_var))
+        return np.sqrt(squared_t(one, rest, self.equal_var))
 
-    def _textbook(self, summary: Summary) -> Array:
-        if self._pooled:
-            best = special.fdtrc(1, summary.occupancy()[0] - 2, self.scores_**2)
-        else:
-            best = summary.map(_least_welch_pvalues)
-        return contrast_count(summary) * best
-
-
-def _squared_t(one: Moments, rest: Moments, pooled: bool) -> Array:
-    if pooled:
-        freedom = one.count + rest.count - 2
-        return one.scatter_against(rest) * freedom / (one.squares + rest.squares)
-    return (one.mean - rest.mean) ** 2 / (one.variance / one.count + rest.variance / rest.count)
-
-
-def _least_welch_pvalues(summary: Summary) -> Array:
-    least = np.ones(1)
-    for one, rest in summary.contrasts():
-        own, other = one.variance / one.count, rest.variance / rest.count
-        # With no variance on either side, any degrees of freedom give the same answer.
-        share = np.nan_to_num(own / (own + other))
-        freedom = 1 / (share**2 / (one.count - 1) + (1 - share) ** 2 / (rest.count - 1))
-        # Beside a large class, Welch's estimate is too bold for one of a few rows.
-        small, large = np.minimum(one.count, rest.count), np.maximum(one.count, rest.count)
-        freedom = np.where((small < 6) & (large > 4 * small), small - 1, freedom)
-        least = np.fmin(least, special.fdtrc(1, freedom, _squared_t(one, rest, pooled=False)))
-    return least
+    def _test(self) -> Test:
+        return "student" if self.equal_var else "welch"
 
 
 @estimator
@@ -334,8 +310,10 @@ class Chi2(UnivariateTest):
     array([4.5, 0. ])
     """
 
-    def _count(self, data: Data, target: Any, backgrounds: Any = None) -> Tally:
-        tally = super()._count(data, target, backgrounds)
+    capabilities = UnivariateTest.capabilities.but(negatives=False)
+
+    def _count(self, problem: Problem, backgrounds: Any) -> Tally:
+        tally, data = super()._count(problem, backgrounds), problem.data
         if data.values.dtype.kind in "if" and data.bounds()["least"] < 0:
             place = data.first_place(data.stored < 0)
             raise ValueError(
@@ -347,16 +325,5 @@ class Chi2(UnivariateTest):
     def _formula(self, summary: Summary) -> Array:
         return np.fmax(0, summary.scatter()[0] / (summary.total().mean + summary.origin))
 
-    def _textbook(self, summary: Summary) -> Array:
-        rows, classes = summary.occupancy()
-        pvalues = special.chdtrc(classes - 1, self.scores_)
-        dispersion = summary.map(lambda s: s.scatter()[1] / (s.total().mean + s.origin))
-        wide = np.flatnonzero(dispersion > special.chdtri(rows - classes, 1e-4))
-        part = summary.part(wide)
-        pvalues[wide] = np.maximum(pvalues[wide], anova_pvalues(anova(part), part))
-        return pvalues
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        return tags
+    def _test(self) -> Test:
+        return "chi2"

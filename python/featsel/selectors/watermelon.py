@@ -3,11 +3,13 @@
 import math
 from typing import Annotated, Literal
 
+import numpy as np
+
 from featsel import _featsel
-from featsel.base.search import Search
-from featsel.problem.data import Data
-from featsel.problem.read_target import read_labels
-from featsel.problem.target import Labels
+from featsel.base.capabilities import Capabilities
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of, plan_of
+from featsel.problem.problem import Problem
 from featsel.runtime.parameters import (
     Positive,
     Rule,
@@ -16,7 +18,6 @@ from featsel.runtime.parameters import (
     whole,
 )
 from featsel.runtime.records import Estimate, Rules
-from featsel.runtime.types import Array
 
 
 @estimator
@@ -98,28 +99,29 @@ class Watermelon(Search):
     ] = 1000
     min_edges: Annotated[int, whole(2)] = 10
 
-    def _learn(self, data: Data, target: Labels) -> tuple[Array, Array]:
-        extent, against_rest = data.extent(), self.multi_class == "ovr"
-        if target.sizes.min() == 1 and (target.sizes > 1).sum() > 1:
-            paired = target.sizes[target.class_of] > 1
-            data = data.take_rows(paired)
-            extent, target = (
-                data.extent(),
-                read_labels(target.class_of[paired], data.rows, data.owner),
-            )
-        sizes = int(self.grid_size), int(min(self.min_edges, data.rows))
-        estimate = Estimate(bool(self.discrete), against_rest, self.min_bandwidth, *sizes)
+    capabilities = Capabilities(stops_at_k=True)
+
+    def _learn(self, problem: Problem) -> Result:
+        extent, sizes, against_rest = (
+            problem.data.extent(),
+            problem.labels.sizes,
+            self.multi_class == "ovr",
+        )
+        if sizes.min() == 1 and (sizes > 1).sum() > 1:
+            problem = problem.take_rows(np.flatnonzero(sizes[problem.labels.class_of] > 1))
+            extent = problem.data.extent()
+        data, target = problem.data, problem.labels
+        points = int(self.grid_size), int(min(self.min_edges, data.rows))
+        estimate = Estimate(bool(self.discrete), against_rest, self.min_bandwidth, *points)
         rules = Rules(
             correlation_threshold=1 if self.variant == "B" else self.correlation_threshold,
             information_threshold=self.nmi_threshold if self.variant == "full" else 1,
             balances=self.rule == "balance" and self.variant != "B",
         )
         found = _featsel.watermelon(
-            data.job, data.matrix, target.grouping, estimate, rules, self._plan(data)
+            data.job, data.matrix, target.grouping, estimate, rules, plan_of(self, problem)
         )
         constant, classes = extent.spans == 0, len(target.classes)
-        self._record(data, found["picks"], constant)
-        self.errors_ = found["errors"].reshape(
-            -1, classes if against_rest else math.comb(classes, 2)
-        )
-        return 1 - found["mean_errors"], constant
+        errors = found["errors"].reshape(-1, classes if against_rest else math.comb(classes, 2))
+        scores = 1 - found["mean_errors"]
+        return path_of(self, problem, found["picks"], scores, constant, errors_=errors)

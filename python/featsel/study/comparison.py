@@ -9,10 +9,11 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.utils import check_random_state
 
+from featsel.base.cut import Size, count_of
 from featsel.base.printable import Printable
-from featsel.base.selector import Selector, Size, count_of
-from featsel.choose.curve import best_columns, ranking_up_to, score_choices
-from featsel.choose.judge import balanced_accuracy
+from featsel.base.selector import Selector
+from featsel.choose.curve import Rows, best_columns, ranking_up_to, score_choices
+from featsel.choose.judge import SCORINGS
 from featsel.choose.wrapping import SELECTOR, run_each
 from featsel.problem.containers import as_container
 from featsel.problem.folds import Folds, Split, splits_of, take_rows
@@ -128,9 +129,9 @@ def compare(
     for label, own in selectors.items():
         require(optional(SELECTOR), **{f"the selector {label!r}": own})
     task: Task = "classification" if all(map(is_classifier, classifiers.values())) else "regression"
-    default = balanced_accuracy if task == "classification" else "r2"
     models = {
-        name: (own, check_scoring(own, scoring or default)) for name, own in classifiers.items()
+        name: (own, check_scoring(own, scoring or SCORINGS[task]))
+        for name, own in classifiers.items()
     }
     sizes, rows = [None] if ks is None else list(ks), []
     problems = {name: _problem(name, own, task, cv, random_state) for name, own in datasets.items()}
@@ -210,9 +211,9 @@ def _run_split(
     task: Task,
     split: Split,
 ) -> list[tuple[Any, ...]]:
-    train, test = ((take_rows(X, rows), y[rows]) for rows in split)
+    train, test = (Rows(take_rows(X, rows), y[rows]) for rows in split)
     choices = {
-        name: own if isinstance(own, Choice) else _choose(own, *train, sizes, task)
+        name: own if isinstance(own, Choice) else _choose(own, train.X, train.y, sizes, task)
         for name, own in methods.items()
     }
     every = [

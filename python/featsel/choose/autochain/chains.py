@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from featsel.base.learner import linear_outputs
+from featsel.base.search import picks_of
+from featsel.base.selector import learn
 from featsel.choose import gaussian
 from featsel.models.naive_bayes import NaiveBayes
 from featsel.numerics.ties import best_of
 from featsel.problem.data import Data
 from featsel.problem.folds import even_sample
+from featsel.problem.problem import Problem
 from featsel.problem.read_target import read_labels
 from featsel.problem.target import Labels, class_targets
 from featsel.runtime.types import Array
@@ -47,14 +50,13 @@ def rank(selector: str, data: Data, class_of: Array) -> Array:
     if selector == "ReliefF" and data.rows > RELIEF_ROWS:
         rows = even_sample(class_of, RELIEF_ROWS)
         data, class_of = data.take_rows(rows), class_of[rows]
-    labels = read_labels(class_of, data.rows, data.owner)
+    problem = Problem(data, read_labels(class_of, data.rows, data.owner))
     if selector == "MRMR":
-        search = MRMR(MOST_PICKS)
-        search._learn(data, labels)
-        return search._order
+        return picks_of(MRMR(MOST_PICKS), problem, data.job)
     ranker = {"S2N": S2N, "FisherScore": FisherScore, "ReliefF": ReliefF}[selector]()
-    scores, constant = ranker._learn(data, labels)
-    return best_of(np.where(constant, -1e300, scores), min(SIZES[-1], data.columns))
+    result = learn(ranker, problem, data.job)
+    keys = np.where(result.mask_of(result.constant), -1e300, result.scores)
+    return best_of(keys, min(SIZES[-1], data.columns))
 
 
 def held_out(

@@ -127,7 +127,8 @@ class AutoChain(Decider, NamesColumns, SelectorMixin, Learner):
 
     def transform(self, X: Table) -> Table:
         """The columns in use, in the order, container, sparse format and dtypes of X."""
-        return take_columns(self._checked(X), self.get_support(indices=True), self._job())
+        X, columns = self._checked(X), self.get_support(indices=True)
+        return self._for_output(take_columns(X, columns, self._job()))
 
     def _checked(self, X: Table) -> Table:
         check_is_fitted(self)

@@ -2,23 +2,26 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from featsel import _featsel
-from featsel.base.ranker import Ranker
-from featsel.base.search import Search
+from featsel.base.capabilities import ONE_OUTPUT, Capabilities
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
+from featsel.base.search import Search, path_of
+from featsel.base.selector import learn
 from featsel.problem.data import Data
 from featsel.problem.extent import range_divisors
-from featsel.problem.target import Labels
+from featsel.problem.problem import Problem
+from featsel.problem.target import Labels, Numbers, Target
 from featsel.runtime.parameters import (
     Count,
     Rule,
     Seed,
-    check_parameters,
     estimator,
 )
 from featsel.runtime.records import Neighbourhood, Space
@@ -79,9 +82,9 @@ class Relief(Ranker):
     n_neighbors: Count = 4
     scale: bool = True
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        contrasts, data = target.contrasts_of_pairs(data.owner), data.by_rows()
-        extent = data.extent()
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data.by_rows(), problem.labels
+        contrasts, extent = target.contrasts_of_pairs(data.owner), data.extent()
         spans = extent.spans
         constant = spans == 0
         # Without scaling, one unit for all columns keeps the squares within range.
@@ -92,7 +95,7 @@ class Relief(Ranker):
         hits, misses = sums.reshape(-1, 2, data.columns).transpose(1, 0, 2)
         # Among columns whose hits never differ, those whose misses differ more come first.
         floor = data.rows * np.finfo(float).eps * (spans if self.scale else 1) + 1e-300
-        return (misses / np.where(hits > 0, hits, floor)).max(axis=0), constant
+        return Ranking.of(problem, (misses / np.where(hits > 0, hits, floor)).max(axis=0), constant)
 
 
 @estimator
@@ -117,38 +120,38 @@ class Manhattan(Ranker):
     rescore: bool = True
     random_state: Seed = 0
 
-    _takes_nan = _takes_nominal = _takes_numeric_target = True
+    capabilities = Capabilities(gaps=True, nominal=True, tasks=ONE_OUTPUT)
 
     @abstractmethod
-    def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums": ...
+    def _sums(self, job: Job, points: Neighbourhood, target: Target) -> "_featsel.Sums": ...
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data, problem.target
         points, scored = points_of(data), np.arange(data.rows)
         if self.n_samples is not None:
             scored = check_random_state(self.random_state).permutation(scored)[: self.n_samples]
         scored = np.sort(scored)
 
-        def score(seen: Points, target: Any) -> Array:
+        def score(seen: Points, target: Target) -> Array:
             return points.scores(self._sums(data.job, seen.for_core(scored), target))
 
         scores = score(points, target)
         if self.rescore and 0 < np.count_nonzero(~points.constant) <= FEW_COLUMNS:
             if self._is_biased_by(target):
-                rows = np.random.RandomState(0).permutation(data.rows)
-                scores -= score(points, replace(target, class_of=target.class_of[rows]))
+                scores -= score(points, problem.null(np.random.RandomState(0)).target)
+            without = cache(lambda *columns: score(points.without(np.array(columns)), target))
             for column, twins, usual in self._unseen(data, points):
                 # Less about three standard errors, so that noise keeps its score.
                 chance = 1.5 * np.sqrt(usual / len(scored))
-                again = score(points.without(twins), target)[column] - chance
-                scores[column] = max(scores[column], again)
+                scores[column] = max(scores[column], without(*twins)[column] - chance)
         # Hits and misses cancel, which leaves rounding that must not decide a tie.
-        return scores.round(13) + 0.0, points.constant
+        return Ranking.of(problem, scores.round(13) + 0.0, points.constant)
 
-    def _near_sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
+    def _near_sums(self, job: Job, points: Neighbourhood, target: Target) -> "_featsel.Sums":
         """As `_sums`, where far rows never count."""
         return self._sums(job, points, target)
 
-    def _is_biased_by(self, target: Any) -> bool:
+    def _is_biased_by(self, target: Target) -> bool:
         """Whether useless columns would score above 0."""
         return False
 
@@ -219,14 +222,15 @@ class ReliefF(Manhattan):
 
     n_neighbors: Count = 10
 
-    def _is_biased_by(self, target: Any) -> bool:
+    def _is_biased_by(self, target: Target) -> bool:
         # The nearest of a rare class lie farther off, in every column.
         return isinstance(target, Labels) and target.sizes.max() > 3 * target.sizes.min()
 
-    def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
+    def _sums(self, job: Job, points: Neighbourhood, target: Target) -> "_featsel.Sums":
         if isinstance(target, Labels):
             count = int(min(self.n_neighbors, target.sizes.max()))
             return _featsel.relieff(job, points, target.grouping, count)
+        assert isinstance(target, Numbers)
         count = int(min(self.n_neighbors, len(target.values)))
         return _featsel.rrelieff(job, points, target.in_unit_range(), count)
 
@@ -246,17 +250,17 @@ class WithinRadius(Manhattan):
 
     _radius_per_row: ClassVar[bool]
 
-    def _sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
+    def _sums(self, job: Job, points: Neighbourhood, target: Target) -> "_featsel.Sums":
         return _featsel.surf(job, points, _spaced(target), self._radius_per_row, bool(self.star))
 
-    def _near_sums(self, job: Job, points: Neighbourhood, target: Any) -> "_featsel.Sums":
+    def _near_sums(self, job: Job, points: Neighbourhood, target: Target) -> "_featsel.Sums":
         return _featsel.surf(job, points, _spaced(target), self._radius_per_row, starred=False)
 
 
-def _spaced(target: Any) -> Array:
+def _spaced(target: Target) -> Array:
     """y on a scale on which two rows are a hit if they differ by less than 1."""
-    if isinstance(target, Labels):
-        return target.class_of.astype(np.float64)
+    if not isinstance(target, Numbers):
+        return target.strata.astype(np.float64)
     y = target.in_unit_range()
     return y / y.std(ddof=1)
 
@@ -424,20 +428,18 @@ class TuRF(Search):
     step: Step = 0.5
     n_last: Count = 10
 
-    _ranks_all = _takes_nan = _takes_nominal = _takes_numeric_target = True
+    capabilities = Manhattan.capabilities
 
-    def _learn(self, data: Data, target: Any) -> tuple[Array, Array]:
-        scorer, keep, data = self.selector or MultiSURF(), self._plan(data)[0], data.by_rows()
-        check_parameters(scorer)
-        scores, constant = scorer._learn(data, target)
-        left_out = constant.copy()
-        left_out[data.identifiers] = True
-        rounds = schedule(self.step, left_out, keep, self.n_last)
+    def _learn(self, problem: Problem) -> Result:
+        scorer, problem, job = self.selector or MultiSURF(), problem.by_rows(), problem.data.job
+        first = learn(scorer, problem, job)
+        constant = first.mask_of(first.constant)
+        rounds = schedule(self.step, first.mask_of(first.useless), problem.keep, self.n_last)
 
         def weigh(left: Array) -> Array:
-            is_first = len(left) == len(rounds.columns)
-            return scores[left] if is_first else scorer._learn(data.take_columns(left), target)[0]
+            if len(left) == len(rounds.columns):
+                return first.scores[left]
+            return learn(scorer, problem.take_columns(left), job).scores
 
-        self._record(data, _featsel.eliminate(data.job, weigh, rounds)["picks"], constant)
-        self.sizes_ = np.array(rounds.sizes)
-        return scores, constant
+        picks = _featsel.eliminate(job, weigh, rounds)["picks"]
+        return path_of(self, problem, picks, first.scores, constant, sizes_=np.array(rounds.sizes))
