@@ -32,7 +32,7 @@ class Result(Stored, ABC):
     @classmethod
     def of(cls, problem: Problem, scores: Array, constant: Array, **fields: Any) -> Self:
         """`constant` is a mask. It takes over `scores`, and sets those of useless columns to 0."""
-        data, constant = problem.data, np.flatnonzero(constant)
+        data, constant = problem.data, constant.nonzero()[0]
         scores[constant] = scores[data.identifiers] = 0
         fields |= {"owner": data.owner, "task": problem.target.task}
         return cls(scores=scores, constant=constant, identifiers=data.identifiers, **fields)

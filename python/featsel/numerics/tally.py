@@ -46,7 +46,7 @@ class Tally(Stored):
             summary,
             int(np.count_nonzero(weights)),
             weights.sum(),
-            _featsel.are_repeats(weights),
+            not target.is_weighted or _featsel.are_repeats(weights),
         )
         if isinstance(target, Labels):
             return replace(

@@ -1,6 +1,7 @@
 """The range of a column or of a target, and the sizes that featsel can take."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Extent:
     least: Array
     greatest: Array
 
-    @property
+    @cached_property
     def spans(self) -> Array:
         return self.greatest - self.least
 

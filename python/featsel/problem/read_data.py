@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from featsel.problem.cells import Cells, cells_of
 from featsel.problem.column_types import NOMINAL, NUMBER, BadColumn, ColumnType, read_column
-from featsel.problem.columns import column_label, column_mask
+from featsel.problem.columns import column_label, column_places
 from featsel.problem.containers import as_container, canonical, for_core
 from featsel.problem.data import Data
 from featsel.problem.frames import frame_series, numeric_block, sparse_array_of
@@ -33,9 +32,10 @@ def read_data(
     X = as_container(X)
     _refuse_empty(X, owner)
     schema = Schema.of(X)
-    nominal = column_mask(categorical, "categorical", schema.count, schema.names)
     types = dict(known.types or {}) if known else {}
-    types |= dict.fromkeys(np.flatnonzero(nominal).tolist(), NOMINAL)
+    types |= dict.fromkeys(
+        column_places(categorical, "categorical", schema.count, schema.names), NOMINAL
+    )
     if sparse.issparse(X):
         # Its shape costs nothing until a method keeps something for each row and column.
         shape = f"{owner} on {X.shape[0]:,} x {X.shape[1]:,}"
@@ -43,9 +43,10 @@ def read_data(
     else:
         otherwise = NUMBER if known and known.types is not None else None
         X, types = _read_columns(X, schema, types, otherwise)
+    nominal = np.zeros(schema.count, bool)
     nominal[[at for at, own in types.items() if own.kind == "nominal"]] = True
     values = canonical(X, job) if sparse.issparse(X) else for_core(X)
-    return Data(values, replace(schema, types=types), nominal, job, owner)
+    return Data(values, Schema(schema.count, schema.labels, types), nominal, job, owner)
 
 
 def _refuse_empty(X: Table, owner: str) -> None:
@@ -62,6 +63,8 @@ def _read_columns(
 ) -> tuple[Table, dict[int, ColumnType]]:
     """An array, or CSC for sparse columns. Columns that `types` lacks are read `otherwise`."""
     is_array = isinstance(X, np.ndarray)
+    if is_array and X.dtype.kind in "biuf" and not types:
+        return X, types
     if is_array:
         plain = np.full(schema.count, X.dtype.kind in "biufc")
         block = X if plain[0] else np.empty((len(X), 0), bool)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class Target(ABC):
         """Each row's stratum. A fold or a subsample takes its share of every one."""
         return np.zeros(len(self.weights), np.uint32)
 
-    @property
+    @cached_property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
 
@@ -108,10 +109,14 @@ class Labels(Target):
 
     def carriers(self) -> Array:
         """The number of rows in each class that have any weight."""
+        if not self.is_weighted:
+            return self.sizes
         return np.bincount(self.class_of, self.weights > 0, len(self.classes))
 
     def rows(self) -> Array:
         """The number of rows in each class. A weight of 2 is two rows."""
+        if not self.is_weighted:
+            return self.sizes
         counts = np.maximum(np.floor(self.weights), self.weights > 0)
         return np.bincount(self.class_of, counts, len(self.classes))
 

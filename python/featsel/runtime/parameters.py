@@ -115,8 +115,8 @@ def _alternatives(annotation: Any) -> list[Rule]:
 
 
 @cache
-def _rules_of(cls: Any) -> dict[str, Rule]:
-    return {item.name: rule_of(item.type) for item in fields(cls)}
+def _parameters_of(cls: Any) -> list[tuple[str, Any, Rule]]:
+    return [(item.name, item.default, rule_of(item.type)) for item in fields(cls)]
 
 
 def require(rule: Rule, **values: Any) -> None:
@@ -127,6 +127,6 @@ def require(rule: Rule, **values: Any) -> None:
 
 def check_parameters(instance: Any) -> None:
     cls: type = type(instance)
-    for name, rule in _rules_of(cls).items():
-        if not rule.accepts(value := getattr(instance, name)):
+    for name, default, rule in _parameters_of(cls):
+        if (value := getattr(instance, name)) is not default and not rule.accepts(value):
             raise ValueError(f"{name} of {cls.__name__} must be {rule.wording}, not {value!r}")
