@@ -1,1 +1,4 @@
-"""What every estimator shares: parameters, input, threads, the selector contract, reports."""
+"""The contract that estimators keep: selectors, their results and reports, and classifiers."""
+
+# Imported from deep within a chain of other imports, it takes a tenth longer on CPython 3.11.
+import sklearn.feature_selection  # noqa: F401

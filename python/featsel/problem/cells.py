@@ -79,9 +79,12 @@ def _of_polars(series: Any) -> Cells:
     if dtype == polars.Categorical:
         levels, codes = number_levels(series.to_numpy())
         return Cells(codes, levels)
-    # numpy has no integers of 128 bits.
-    is_wide = dtype.is_decimal() or str(dtype).endswith("Int128")
-    return Cells((series.cast(polars.Float64) if is_wide else series).to_numpy())
+    return Cells((series.cast(polars.Float64) if is_too_wide(dtype) else series).to_numpy())
+
+
+def is_too_wide(dtype: Any) -> bool:
+    """Whether a type of polars has numbers of 128 bits, which numpy lacks."""
+    return dtype.is_decimal() or dtype.base_type().__name__.endswith("Int128")
 
 
 def _of_arrow(array: Any) -> Cells:

@@ -7,7 +7,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals import dependencies
 
-from featsel.problem.cells import Cells, cells_of, is_arrow
+from featsel.problem.cells import Cells, cells_of, is_arrow, is_too_wide
+from featsel.runtime.threads import may_be_forked
 from featsel.runtime.types import Array, Table
 
 
@@ -34,12 +35,23 @@ def take_frame_columns(X: Table, columns: Array) -> Table:
 
 
 def numeric_block(X: Table) -> tuple[Array, Array]:
-    """The mask of the columns that pandas converts in one call, and their values.
+    """The mask of the columns that their library converts in one call, and their values.
 
-    That matters on wide frames, and often makes no copy. Other libraries have no such columns.
+    That matters on wide frames, and often makes no copy.
     """
-    if not dependencies.is_pandas_dataframe(X):
-        return np.zeros(X.shape[1], bool), np.empty((X.shape[0], 0), bool)
+    if dependencies.is_pandas_dataframe(X):
+        return _pandas_block(X)
+    plain = np.zeros(X.shape[1], bool)
+    if dependencies.is_polars_dataframe(X) and not may_be_forked():
+        dtypes: list[Any] = list(map(type, X.dtypes))
+        numeric = {own for own in set(dtypes) if own.is_numeric() and not is_too_wide(own)}
+        plain = np.array([dtype in numeric for dtype in dtypes], bool)
+    if not plain.any():
+        return plain, np.empty((X.shape[0], 0), bool)
+    return plain, (X if plain.all() else X[:, plain.nonzero()[0]]).to_numpy()
+
+
+def _pandas_block(X: Table) -> tuple[Array, Array]:
     dtypes = X.dtypes.tolist()
     numeric = {own for own in set(dtypes) if isinstance(own, np.dtype) and own.kind in "biuf"}
     plain = np.array([dtype in numeric for dtype in dtypes], bool)
