@@ -2,7 +2,7 @@
 
 /// The places of a word's set bits, ascending. Its length is known, so `extend` reserves once.
 #[inline(always)]
-pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> + Clone {
     (0..word.count_ones()).map(move |_| {
         let place = word.trailing_zeros() as usize;
         word &= word - 1;

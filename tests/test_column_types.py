@@ -43,7 +43,7 @@ COLUMNS = {
     ),
     "times": ([time(1, 1), None, time(0, 0, 2)], [3660, NAN, 2], False),
     "durations": ([timedelta(-1), None, timedelta(seconds=0.25)], [-DAY, NAN, 0.25], False),
-    "ISO dates": (["1970-01-03", None, "1970-01-01T02:00+01:00"], [2 * DAY, NAN, 3600], False),
+    "ISO dates": (["1970-01-03", "NaT", "1970-01-01T02:00+01:00"], [2 * DAY, NAN, 3600], False),
     "money": ([Decimal("1.25"), None, Decimal("-3.00")], [1.25, NAN, -3], False),
     "ints": ([3, None, -1], [3, NAN, -1], False),
     "bools": ([True, None, False], [1, NAN, 0], False),
@@ -103,13 +103,13 @@ def test_new_rows_are_read_by_the_categories_of_the_fit():
         step.transform(pd.DataFrame({"c": ["low", "top"]}))
 
 
-@pytest.mark.parametrize("later", [[1.0, 2.0], ["a", "b"]])
+@pytest.mark.parametrize("later", [[1.0, 2.0], ["a", "b"], [timedelta(1), timedelta(2)]])
 def test_a_date_column_must_stay_one(later):
     dates, others = (
         pd.DataFrame({"c": pd.date_range("2020", periods=2)}),
         pd.DataFrame({"c": later}),
     )
-    with pytest.raises(ValueError, match="column 'c' held dates or times in fit"):
+    with pytest.raises(ValueError, match="column 'c' held dates in fit"):
         Standardize().fit(dates).transform(others)
     with pytest.raises(ValueError, match="column 'c' held numbers in fit"):
         FTest().partial_fit(pd.DataFrame({"c": [1, 2]}), [0, 1]).partial_fit(dates, [0, 1])
@@ -163,7 +163,8 @@ def test_a_frames_digits_are_codes():
     ("cells", "message"),
     [
         ([1.5, "low", 2.5], "holds numbers, but row 1 has 'low'"),
-        ([date(2020, 1, 1), "never"], "holds dates or times, but row 1 has 'never'"),
+        ([date(2020, 1, 1), "never"], "holds dates, but row 1 has 'never'"),
+        (["2020-01-01", "TBD", "2020-01-02"], "holds dates, but row 1 has 'TBD'"),
         ([1, [1]], "holds a list in row 1"),
         ([1, {}], "holds a dict in row 1"),
         ([np.ones(2), np.ones(2)], "holds a ndarray in row 0"),
@@ -248,3 +249,20 @@ def test_a_fit_keeps_no_identifiers():
     X, y = basic()
     frame = pd.DataFrame({"x": X[:, 1], "id": [f"patient {row}" for row in range(60)]})
     assert b"patient" not in pickle.dumps(MRMR(1).fit(frame, y))
+
+
+@pytest.mark.parametrize("dtype", ["U", "S", "T"])
+def test_an_array_of_strings_holds_numbers(dtype):
+    X = basic()[0]
+    assert_array_equal(read(X.astype(str).astype(dtype)).values, X)
+
+
+def test_intervals_keep_their_order_in_arrow():
+    frame = pd.DataFrame({"c": pd.cut([5, 1, 9], 3)})
+    assert read(pa.Table.from_pandas(frame)).values.tolist() == [[1], [0], [2]]
+
+
+def test_a_mask_with_labels_goes_by_them():
+    X, y = basic()
+    keep = pd.Series([True, *[False] * 5], [*"fedcba"])
+    assert FTest(1, keep=keep).fit(pd.DataFrame(X, columns=[*"abcdef"]), y).get_support()[5]

@@ -134,3 +134,12 @@ def test_a_subsample_trains_on_its_rows_alone(options, sizes):
     assert np.bincount(y[model.rows_]).tolist() == sizes
     expected = KNeighborsClassifier(1).fit(X[model.rows_], y[model.rows_]).predict(X)
     assert (model.predict(X) == expected).all()
+
+
+def test_a_chain_that_fails_in_its_last_step_keeps_the_fit_before():
+    X, y = basic()
+    model = chain(S2N(2), KernelSVC()).fit(X, y)
+    expected = model.decision_function(X)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(np.where(np.eye(60, 6), np.nan, X)[:, ::-1], y)
+    assert np.array_equal(model.decision_function(X), expected)

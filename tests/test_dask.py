@@ -45,7 +45,11 @@ WORKER_BYTES = 400_000_000
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": WORKER_BYTES}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "memory_limit": WORKER_BYTES,
+    }
     with LocalCluster(
         2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **options
     ) as cluster:
@@ -246,6 +250,7 @@ def test_rows_that_cannot_be_paired_are_refused():
     for X, y in (
         (lazy[["a"]], frame.y.to_numpy()),
         (lazy[["a"]].persist(), lazy.y),
+        (lazy[["a"]].persist(), lazy.y.persist()),
         (lazy[["a"]].to_dask_array(), lazy.y.to_dask_array()),
         (plain.map_partitions(drawn_anew)[["a"]], frame.y.to_numpy()),
     ):

@@ -115,11 +115,10 @@ def test_a_bad_batch_loses_nothing(change, message):
 
 def test_small_batches_of_a_quantity_are_not_taken_for_classes():
     X, selector = basic()[0], FTest()
-    prices = (1000 * np.exp(X[:, 2])).astype(int)
-    for rows in np.split(np.arange(60), 10):
-        selector.partial_fit(X[rows], prices[rows])
-    with pytest.raises(NotFittedError, match=r"y is a quantity.*task"):
-        selector.get_support()
+    prices = (9000 * np.exp(X[:, 2] / 3)).astype(int)
+    selector.partial_fit(X[:6], prices[:6])
+    with pytest.raises(ValueError, match=r"y is a quantity.*task"):
+        selector.partial_fit(X[6:], prices[6:])
     assert FTest().partial_fit(X, prices).partial_fit(X[:5], prices[:5]).task_ == "regression"
 
 
@@ -128,3 +127,10 @@ def test_label_codes_may_come_one_row_at_a_time():
     for row in range(120):
         selector.partial_fit(X[[row]], y[[row]])
     assert_allclose(selector.scores_, FTest().fit(X, y).scores_)
+
+
+def test_a_first_batch_of_many_classes_is_not_taken_for_a_quantity():
+    X, y = basic(rows=256)[0], np.random.default_rng(0).integers(1000, size=256)
+    with pytest.raises(ValueError, match="task='classification'"):
+        FTest().partial_fit(X, y)
+    FTest().partial_fit(X, y, classes=range(1000))

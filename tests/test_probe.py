@@ -146,3 +146,11 @@ def test_groups_keep_repeated_subjects_from_counting_twice(selector):
         found += 0 in chosen(Probe(selector), X, subject % 2, groups=subject)
     assert false <= 3
     assert found >= 18
+
+
+@pytest.mark.parametrize("sizes", [np.arange(30) % 11 + 1, np.array([2, 198])], ids=["many", "two"])
+def test_unequal_groups_leave_every_null_enough_rows(sizes):
+    groups = np.arange(len(sizes)).repeat(sizes)
+    X = np.random.default_rng(0).normal(size=(len(groups), 5))
+    for y in groups == 1, np.arange(len(groups)) % 30 == 0:
+        assert np.median(Probe(S2N()).fit(X, y, groups=groups).pvalues_) > 0.1

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest
@@ -230,3 +231,23 @@ def test_a_shuffle_moves_groups_whole():
     assert np.mean(groups[rows] == groups) < 0.3
     even = np.arange(40) % 10
     assert sorted(shuffled_rows(40, even, rng)) == [*range(40)]
+
+
+@pytest.mark.parametrize("wrapper", [Probe(FTest()), Stability(FTest(2), n_subsamples=5)], ids=repr)
+def test_weights_for_another_step_are_not_routed_here(wrapper):
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = make_pipeline(wrapper, LogisticRegression().set_fit_request(sample_weight=True))
+        model.fit(*basic(), sample_weight=np.arange(60) % 5)
+    assert_array_equal(model[0].scores_, sklearn.clone(wrapper).fit(*basic()).scores_)
+
+
+def test_a_subsample_of_one_group_is_split_by_rows():
+    wrapper = Stability(SelectCV(FTest(), cv=2), n_subsamples=4)
+    assert 1 in chosen(wrapper, *basic(rows=200), groups=np.arange(200) < 100)
+
+
+def test_the_fitted_selector_keeps_by_name():
+    X, y = basic()
+    frame = pd.DataFrame(X, columns=[*"abcdef"])
+    assert SelectCV(FTest(keep=["f"])).fit(frame, y).selector_.keep == ["f"]
+    assert Stability(FTest(keep=["f"]), n_subsamples=4).fit(frame, y).scores_[5] == 1

@@ -77,6 +77,7 @@ def test_a_forked_child_needs_none_of_polars_threads(tmp_path):
         from featsel.models import Bias, NaiveBayes
         X, y, _ = featsel.datasets.load({str(path)!r}, "y", categorical="z")
         X, y = X.with_columns(day=polars.col("x").cast(polars.Date)), polars.Series(y)
+        X = polars.concat([X[:70], X[70:]], rechunk=False)
         if os.fork() == 0:
             signal.alarm(30)
             inner = featsel.MRMR(1)
@@ -84,6 +85,8 @@ def test_a_forked_child_needs_none_of_polars_threads(tmp_path):
                 own.fit(X, y).transform(X)
             featsel.AutoChain().fit(X, y).predict(X)
             Bias(NaiveBayes()).fit(X[:, [0, 3]], y)
+            inner.set_output(transform="pandas").transform(X)
+            inner.inverse_transform(X[:, [0]])
             with pytest.raises(RuntimeError, match="spawn"):
                 featsel.datasets.load({str(path)!r})
             os._exit(0)

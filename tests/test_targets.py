@@ -9,9 +9,9 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 
-from featsel import AutoChain, FTest, GramSchmidt, SelectCV, study
+from featsel import AutoChain, FTest, GramSchmidt, SelectCV, chain, study
 from featsel.models import Bias, NaiveBayes
-from featsel.preprocessing import Discretize
+from featsel.preprocessing import Discretize, Standardize
 from featsel.problem.read_target import read_target
 from support import basic
 
@@ -38,6 +38,9 @@ CLASSES = {
     "a fold without some": lambda rng, rows: rng.choice(np.delete(np.arange(20), [0, 7, 8]), rows),
     "uneven": lambda rng, rows: drawn(rng, rng.permutation(1 / np.arange(2, 22)), rows),
     "by size": lambda rng, rows: drawn(rng, 1 / np.arange(5, 20), rows),
+    "a long tail": lambda rng, rows: np.arange(50).repeat(
+        np.geomspace(rows, rows / 100, 50).astype(int)
+    ),
     "digits as text": lambda rng, rows: (100 + 7 * rng.integers(30, size=rows) ** 2).astype(str),
     "a category": lambda rng, rows: pd.Categorical(rng.poisson(8, rows)),
 }
@@ -57,6 +60,10 @@ AMBIGUOUS = {
     "top-coded counts": lambda rng, rows: rng.poisson(7, rows).clip(0, 13),
     "years": lambda rng, rows: rng.integers(1990, 2010, rows),
     "distances": lambda rng, rows: rng.choice(rng.integers(80, 4000, 25), rows),
+    "mostly distinct": lambda rng, rows: np.r_[0, rng.integers(1.25 * rows, size=rows)],
+    "dates as text": lambda rng, rows: (
+        np.datetime64("2020-01-01") + rng.integers(30, size=rows)
+    ).astype(str),
     "ranks": lambda rng, rows: rng.permutation(rows),
     "numbers as text": lambda rng, rows: rng.normal(size=rows).round(1).astype(str),
     "prices as text": lambda rng, rows: rng.lognormal(12, 0.5, rows).astype(int).astype(str),
@@ -129,6 +136,15 @@ def test_a_y_of_extreme_size_is_refused(factor):
         ("y", lambda X, y, other: FTest().partial_fit(X, other)),
         ("y", lambda X, y, other: NaiveBayes().fit(X, other)),
         ("y", lambda X, y, other: Bias(NaiveBayes()).fit(X, other)),
+        ("y", lambda X, y, other: NaiveBayes().fit(X, y).score(X, other)),
+        (
+            "y",
+            lambda X, y, other: (
+                chain(Discretize(), FTest(), NaiveBayes()).fit(X, y).score(X, other)
+            ),
+        ),
+        ("y", lambda X, y, other: chain(Standardize(), FTest()).fit_transform(X, other)),
+        ("y", lambda X, y, other: chain(Standardize(), NaiveBayes()).fit(X, other)),
         ("y", lambda X, y, other: AutoChain(cv=2).fit(X, other)),
         ("y", lambda X, y, other: study.compare([None], [NaiveBayes()], {"d": (X, other)})),
         ("sample_weight", lambda X, y, other: FTest().fit(X, y, other)),

@@ -4,7 +4,9 @@ from importlib import import_module
 
 import lazy_loader
 
-import featsel.runtime.cores  # noqa: F401  threadpoolctl must know of the core from the start.
+# threadpoolctl must know of the core, and featsel of any fork, from the start.
+from featsel.runtime import cores as _cores  # noqa: F401
+from featsel.runtime import forks as _forks  # noqa: F401
 
 # The names of `__init__.pyi` are imported on first use, as scikit-learn's import takes a second.
 _getattr, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

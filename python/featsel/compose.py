@@ -1,6 +1,7 @@
 """Chains and ensembles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import field
 from typing import Annotated, Any, Literal, Self
 
@@ -8,13 +9,15 @@ import numpy as np
 from scipy import optimize
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from featsel.base.composite import Wrapper, held_out_outputs, usable_splits
 from featsel.base.learner import model_outputs
-from featsel.base.support import support_of
+from featsel.base.support import steps_of, support_of
 from featsel.problem.folds import Folds
 from featsel.problem.target import Labels, class_targets
+from featsel.problem.vectors import require_same_order
 from featsel.runtime.parameters import ESTIMATOR, estimator, list_of, real
 from featsel.runtime.types import Array, Table
 from featsel.stored import Stored
@@ -23,11 +26,42 @@ from featsel.stored import Stored
 class Chain(Stored, Pipeline):
     """A scikit-learn `Pipeline` that can say which input columns survive. `chain` makes one."""
 
+    def fit(self, X: Table, y: Any = None, **params: Any) -> Self:
+        """Fits one step after another. If one fails, all go back to the fit before."""
+        require_same_order(X, y=y)
+        with _restored_on_failure(self):
+            return super().fit(X, y, **params)
+
+    @available_if(lambda self: hasattr(Pipeline(self.steps), "fit_transform"))
+    def fit_transform(self, X: Table, y: Any = None, **params: Any) -> Table:
+        """As `fit`, and returns what the last step makes of X."""
+        require_same_order(X, y=y)
+        with _restored_on_failure(self):
+            return super().fit_transform(X, y, **params)
+
+    @available_if(lambda self: hasattr(Pipeline(self.steps), "score"))
+    def score(self, X: Table, y: Any = None, sample_weight: Any = None, **params: Any) -> float:
+        """The last step's score on what the others make of X."""
+        require_same_order(X, y=y, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight, **params)
+
     def get_support(self, indices: bool = False) -> Array:
         """The input columns that pass every selector, as a mask or as indices."""
         check_is_fitted(self)
         mask = support_of(self)
         return mask.nonzero()[0] if indices else mask
+
+
+@contextmanager
+def _restored_on_failure(model: Chain) -> Iterator[None]:
+    """A fit replaces a step's attributes, so copies of their dicts are enough to undo it."""
+    states = [(own, dict(vars(own))) for own in [model, *steps_of(model)]]
+    try:
+        yield
+    except BaseException:
+        for own, state in states:
+            own.__dict__ = state
+        raise
 
 
 def chain(*steps: Any) -> Chain:

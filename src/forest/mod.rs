@@ -67,11 +67,10 @@ fn partition<T: Copy>(items: &mut [T], goes_left: impl Fn(&T) -> bool) -> usize 
     for start in (0..items.len()).step_by(64) {
         // Deciding first keeps the reads from waiting for the swaps.
         let block = items[start..].iter().take(64).enumerate();
-        let mut sides = block.fold(0, |word, (bit, item)| word | u64::from(goes_left(item)) << bit);
-        while sides != 0 {
-            items.swap(left, start + sides.trailing_zeros() as usize);
+        let sides = block.fold(0, |word, (bit, item)| word | u64::from(goes_left(item)) << bit);
+        for at in crate::bits::set_bits(sides) {
+            items.swap(left, start + at);
             left += 1;
-            sides &= sides - 1;
         }
     }
     left

@@ -4,6 +4,7 @@
 //! variance of the classes' indicators, so one formula serves classes and numbers.
 
 use super::columns::MISSING;
+use crate::bits::set_bits;
 
 #[derive(Clone, Copy)]
 pub(super) struct Split {
@@ -21,14 +22,6 @@ pub(super) struct Histogram {
     below: Vec<f64>,
 }
 
-pub(super) fn members(mut set: u64) -> impl Iterator<Item = usize> + Clone {
-    (0..set.count_ones()).map(move |_| {
-        let code = set.trailing_zeros() as usize;
-        set &= set - 1;
-        code
-    })
-}
-
 impl Histogram {
     pub fn new(width: usize) -> Self {
         Self { cells: vec![0.0; 64 * width], occupied: 0, below: vec![0.0; width] }
@@ -39,7 +32,7 @@ impl Histogram {
     pub fn fill_background(&mut self, background: u8, total: &[f64]) {
         let (width, at) = (total.len(), usize::from(background) * total.len());
         for (slot, total) in total.iter().enumerate() {
-            let taken: f64 = members(self.occupied).map(|c| self.cells[c * width + slot]).sum();
+            let taken: f64 = set_bits(self.occupied).map(|c| self.cells[c * width + slot]).sum();
             self.cells[at + slot] = total - taken;
         }
         self.occupied |= u64::from(self.cells[at] > 0.0) << background;
@@ -53,14 +46,14 @@ impl Histogram {
             self.best_subset(total, occupied, bar)
         } else {
             let observed = occupied & !(1 << MISSING);
-            let mut best = self.scan(total, members(occupied), bar);
+            let mut best = self.scan(total, set_bits(occupied), bar);
             if observed != occupied {
-                let gaps_first = std::iter::once(MISSING.into()).chain(members(observed));
+                let gaps_first = std::iter::once(MISSING.into()).chain(set_bits(observed));
                 best = self.scan(total, gaps_first, best.map_or(bar, |best| best.gain)).or(best);
             }
             best.map(|Split { gain, left }| Split { gain, left: up_to_midpoint(left, observed) })
         };
-        members(occupied).for_each(|code| self.cells[code * width..][..width].fill(0.0));
+        set_bits(occupied).for_each(|code| self.cells[code * width..][..width].fill(0.0));
         best
     }
 
@@ -71,7 +64,7 @@ impl Histogram {
             let cell = &self.cells[code * total.len()..];
             cell[slot] / cell[0]
         };
-        let mut order: Vec<usize> = members(occupied).collect();
+        let mut order: Vec<usize> = set_bits(occupied).collect();
         order.sort_by(|&a, &b| mean(a).total_cmp(&mean(b)));
         self.scan(total, order.into_iter(), bar)
     }

@@ -3,6 +3,7 @@
 use fearless_simd::dispatch;
 
 use super::products::dot_sparse;
+use crate::bits::set_bits;
 use crate::error::Result;
 use crate::exec::Context;
 use crate::matrix::simd::{dot_single, level, prefetch, vectorized};
@@ -62,12 +63,8 @@ impl Column<'_> {
             Self::Dense(values) => {
                 for (block, values) in values.chunks(64).enumerate() {
                     let bit = |(at, &value): (usize, &f32)| u64::from(value != 0.0) << at;
-                    let mut left: u64 = values.iter().enumerate().map(bit).sum();
-                    while left != 0 {
-                        let at = left.trailing_zeros() as usize;
-                        visit(64 * block + at, values[at]);
-                        left &= left - 1;
-                    }
+                    let nonzero: u64 = values.iter().enumerate().map(bit).sum();
+                    set_bits(nonzero).for_each(|at| visit(64 * block + at, values[at]));
                 }
             }
             Self::Sparse(rows, values) => {

@@ -193,11 +193,8 @@ pub fn for_each_nonpositive(values: &[f64], visit: &mut dyn FnMut(usize)) {
     fn run<S: Simd>(simd: S, values: &[f64], visit: &mut dyn FnMut(usize)) {
         let whole = values.len() / S::f64s::LEN * S::f64s::LEN;
         for (i, chunk) in values.chunks_exact(S::f64s::LEN).enumerate() {
-            let mut found = S::f64s::from_slice(simd, chunk).simd_le(0.0).to_bitmask();
-            while found != 0 {
-                visit(i * S::f64s::LEN + found.trailing_zeros() as usize);
-                found &= found - 1;
-            }
+            let found = S::f64s::from_slice(simd, chunk).simd_le(0.0).to_bitmask();
+            crate::bits::set_bits(found).for_each(|at| visit(i * S::f64s::LEN + at));
         }
         (whole..values.len()).filter(|&i| values[i] <= 0.0).for_each(visit);
     }

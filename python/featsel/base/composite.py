@@ -53,6 +53,7 @@ class Wrapper(KnowsColumns, Decider, MetaEstimatorMixin, BaseEstimator):
         if is_frame(X):
             self._remember(Schema.of(X))
         else:
+            self.__dict__.pop("_schema", None)
             validate_data(self, X, skip_check_array=True)
 
     @available_if(lambda self: any(map(selects, self._members())))

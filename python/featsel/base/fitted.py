@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from narwhals import dependencies
 from sklearn import get_config
 from sklearn.utils.validation import validate_data
 
-from featsel.problem.cells import is_arrow
+from featsel.problem.cells import cells_of, is_arrow
 from featsel.problem.schema import Schema, first_difference, same_labels
 from featsel.runtime.types import Array, Table
 from featsel.stored import Stored
@@ -48,9 +49,12 @@ class NamesColumns(KnowsColumns):
         return super().get_feature_names_out(input_features)  # type: ignore[misc]
 
     def _for_output(self, X: Table) -> Table:
-        """scikit-learn's `set_output` cannot convert an Arrow table itself."""
+        """scikit-learn's `set_output` cannot convert Arrow, and loses the dtypes of polars."""
         own = getattr(self, "_sklearn_output_config", {})
         wanted = own.get("transform", get_config()["transform_output"])
+        if wanted == "pandas" and dependencies.is_polars_dataframe(X):
+            columns = {own.name: cells_of(own).expanded() for own in X.get_columns()}
+            return import_module(wanted).DataFrame(columns)
         if wanted == "default" or not is_arrow(X):
             return X
         return X.to_pandas() if wanted == "pandas" else import_module(wanted).from_arrow(X)

@@ -60,6 +60,11 @@ class Decider(ClassifierMixin):
             (outputs > 0).astype(np.intp) if outputs.ndim == 1 else outputs.argmax(1)
         ]
 
+    def score(self, X: Table, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows whose class is predicted rightly."""
+        require_same_order(X, y=y, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight)
+
 
 class LogOdds(Decider):
     """A classifier whose `_log_odds` gives, by rows, each machine's class against its rest."""

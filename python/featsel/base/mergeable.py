@@ -15,7 +15,8 @@ from featsel.problem.containers import as_container
 from featsel.problem.lazy import refuse_lazy
 from featsel.problem.problem import Problem
 from featsel.problem.read_target import guess_task
-from featsel.problem.target import Labels, TooFewRows
+from featsel.problem.target import Labels, Numbers, Target, TooFewRows
+from featsel.problem.task import may_be_some_codes
 from featsel.problem.vectors import is_category
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.types import Array, Table
@@ -62,6 +63,8 @@ class Mergeable(Weighted, Ranker):
             )
         with self._job() as job:
             problem = self._read(job, X, y, sample_weight, None, task, known)
+            if task is None:
+                _require_plain_quantity(problem.target)
             if classes is not None and isinstance(problem.target, Labels):
                 _require_among(problem.target, classes)
             tally = tally_of(self, problem, earlier.backgrounds if earlier else None)
@@ -98,6 +101,15 @@ def _require_among(labels: Labels, classes: Any) -> None:
         )
 
 
+def _require_plain_quantity(target: Target) -> None:
+    """Later batches cannot undo this guess, and a batch of many classes shows few of them twice."""
+    if isinstance(target, Numbers) and may_be_some_codes(target.values):
+        raise ValueError(
+            "the first batch of y may hold a quantity, or some of many classes: set "
+            "task='regression' or task='classification'"
+        )
+
+
 def _require_classes(classes: Array, counts: Array) -> None:
     problem = "y is a quantity, but earlier rows were taken for classes; fit again with task set"
     if classes.dtype.kind == "f" and (np.rint(classes) != classes).any():
@@ -108,4 +120,5 @@ def _require_classes(classes: Array, counts: Array) -> None:
     except ValueError as error:
         raise TooFewRows(str(error)) from None
     if task == "regression":
-        raise TooFewRows(problem)
+        is_open = classes.dtype.kind in "iuf" and may_be_some_codes(classes)
+        raise (TooFewRows if is_open else ValueError)(problem)

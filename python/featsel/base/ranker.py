@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
+from scipy import stats
 
 from featsel.base.cut import DEFAULT_K, Cut
 from featsel.base.result import Result
@@ -131,8 +132,5 @@ class Tested(Ranker):
 
 
 def benjamini_hochberg(pvalues: Array) -> Array:
-    worst_first, count = np.argsort(-pvalues), len(pvalues)
-    qvalues = np.empty(count)
-    rates = pvalues[worst_first] * (count / np.arange(count, 0, -1))
-    qvalues[worst_first] = np.minimum.accumulate(rates)
-    return qvalues
+    """The q-values. Where the p-values are NaN, as under fractional weights, so are they."""
+    return pvalues if np.isnan(pvalues).any() else stats.false_discovery_control(pvalues)

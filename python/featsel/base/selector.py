@@ -208,5 +208,5 @@ def result_of(selector: Selector) -> Any:
 
 
 def cut_of(selector: Selector) -> Cut:
-    """Of a fitted selector, under its present parameters."""
+    """The cut that a fitted selector's present parameters make."""
     return selector._cut()

@@ -28,7 +28,7 @@ class Encoding:
         summary, levels = summarize(data), []
         for found, codes in map(data.levels, np.flatnonzero(data.nominal).tolist()):
             counts = np.bincount(codes[codes >= 0], minlength=len(found))
-            levels.append(found[counts > 1].tolist() or [None])
+            levels.append(_as_list(found[counts > 1]) or [None])
         return cls(data.nominal, np.nan_to_num(summary.total().mean + summary.origin), levels)
 
     @property
@@ -54,7 +54,7 @@ class Encoding:
 def _indicators(data: Data, column: int, levels: list[Any]) -> Table:
     """A level that the fit did not see sets none."""
     found, codes = data.levels(column)
-    place_of, given = {level: place for place, level in enumerate(levels)}, found.tolist()
+    place_of, given = {level: place for place, level in enumerate(levels)}, _as_list(found)
     if given and levels != [None] and not _sorts(given) & _sorts(levels):
         raise ValueError(
             f"{column_label(column, data.names)} has categories such as {given[0]!r}, but in fit "
@@ -65,6 +65,12 @@ def _indicators(data: Data, column: int, levels: list[Any]) -> Table:
     return sparse.csr_array(
         (np.ones(len(rows), np.uint8), (rows, places[rows])), (data.rows, len(levels))
     )
+
+
+def _as_list(levels: Array) -> list[Any]:
+    """numpy would give nanoseconds as ints."""
+    is_time = levels.dtype.kind in "mM"
+    return (levels.astype(f"{levels.dtype.kind}8[us]") if is_time else levels).tolist()
 
 
 def _sorts(levels: list[Any]) -> set[str]:

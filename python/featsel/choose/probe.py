@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -89,7 +89,10 @@ class Probe(Wrapping, Tested):
     n_probes: Count | None = None
     random_state: Seed = 0
 
-    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+    # Under metadata routing, what is meant for another step does not come here unasked.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "sample_weight": False}
+
+    def fit(self, X: Table, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Self:
         """Scores the columns of X, and the probes.
 
         A shuffle keeps the rows of each of the `groups` together, and each y with its weight.

@@ -2,7 +2,7 @@
 
 from dataclasses import field
 from numbers import Integral
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.metrics import check_scoring
@@ -115,6 +115,9 @@ class SelectCV(Wrapping):
     ) = None
     rule: Literal["one_se", "best"] = "one_se"
     random_state: Seed = 0
+
+    # Under metadata routing, weights that are meant for another step do not come here unasked.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": False}
 
     def fit(self, X: Table, y: Any, groups: Any = None, *, sample_weight: Any = None) -> Self:
         """`groups` goes to `cv`. The weights go to the selector, the model and the score."""

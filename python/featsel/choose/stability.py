@@ -1,7 +1,7 @@
 """Selection by how often a column is chosen."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -87,6 +87,9 @@ class Stability(Wrapping):
     n_subsamples: Annotated[int, whole(2)] = 100
     fraction: Fraction = 0.5
     random_state: Seed = 0
+
+    # Under metadata routing, weights that are meant for another step do not come here unasked.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": False}
 
     def fit(self, X: Table, y: Any, groups: Any = None, *, sample_weight: Any = None) -> Self:
         """A subsample takes whole `groups`, and each of its rows with its whole weight."""

@@ -95,7 +95,7 @@ def fit_on(selector: Any, problem: Problem) -> Any:
     own, target = clone(selector), problem.target
     if not isinstance(own, Selector):
         return own.fit(problem.given(), target.y, **weight_arguments(own, weights_of(target)))
-    if problem.keep:
+    if problem.keep and problem.data.names is None:  # Shuffled copies may have moved them.
         own.set_params(keep=problem.keep)
     return store(own, problem, learn(own, problem))
 

@@ -17,7 +17,7 @@ from scipy import sparse
 from featsel import _featsel
 from featsel.dask.tasks import computed, literal, persisted, task
 from featsel.problem.cells import cells_of
-from featsel.problem.column_types import NOMINAL, TIME, BadColumn, ColumnType, read_column
+from featsel.problem.column_types import NOMINAL, TIMES, BadColumn, ColumnType, read_column
 from featsel.problem.columns import column_places
 from featsel.problem.containers import for_core, matrix_parts
 from featsel.problem.frames import numeric_block
@@ -30,6 +30,8 @@ from featsel.runtime.types import Array
 
 # In the names of the tasks whose rows arrive in no fixed order.
 UNORDERED = re.compile("diskshuffle|shuffle-transfer|hash-join-transfer")
+# In the names of what such tasks lead to, which outlast `persist`.
+JOINED = re.compile("blockwisemerge|hashjoinp2p|diskshuffle|p2pshuffle")
 
 
 class RowsChanged(ValueError):
@@ -59,15 +61,16 @@ def source_of(X: Any, vectors: dict[str, Any], categorical: Any, *, held: bool) 
 
 
 def _is_frame(value: Any) -> bool:
-    """Or a series."""
+    """Whether it is a Dask frame or series."""
     return is_lazy(value) and hasattr(value, "divisions")
 
 
 def _of_array(X: Any, vectors: dict[str, Any], schema: Schema) -> Source:
     from dask.array.utils import meta_from_array
 
-    if any(map(_shuffles, [X, *vectors.values()])):
+    if any(_tasks(UNORDERED, own) for own in [X, *vectors.values()]):
         _refuse_unpaired()
+    _require_one_join(X, *vectors.values())
     X = X.copy().compute_chunk_sizes() if np.isnan(X.shape).any() else X
     vectors = dict(zip(vectors, computed(list(vectors.values())), strict=True))
     heights, widths = map(list, X.chunks)
@@ -87,8 +90,9 @@ def _of_frame(X: Any, vectors: dict[str, Any], schema: Schema, held: bool) -> So
     }
     for name, own in vectors.items():
         collection = columns[name][0] if name in columns else own
-        if own is not None and _shuffles(collection) != _shuffles(parts[0]):
+        if own is not None and _tasks(UNORDERED, collection) != _tasks(UNORDERED, parts[0]):
             _refuse_unpaired()
+    _require_one_join(parts[0], *(own[0] for own in columns.values()))
     if held:
         parts, columns = dask.persist(parts, columns)
     given = {
@@ -114,17 +118,25 @@ def _of_frame(X: Any, vectors: dict[str, Any], schema: Schema, held: bool) -> So
     return Source(blocks, [*map(len, hashes)], [schema.count], schema, False, vectors)
 
 
-def _shuffles(collection: Any) -> set[str]:
+def _require_one_join(*collections: Any) -> None:
+    """Collections that were persisted apart each hold the rows of a join of their own."""
+    joins = [found for own in collections if (found := _tasks(JOINED, own))]
+    if joins and not set.intersection(*joins):
+        _refuse_unpaired()
+
+
+def _tasks(pattern: re.Pattern[str], collection: Any) -> set[str]:
+    """The names of a collection's tasks that match."""
     keys = collection.__dask_graph__() if is_lazy(collection) else ()
     names = {str(key[0] if isinstance(key, tuple) else key) for key in keys}
-    return set(filter(UNORDERED.search, names))
+    return set(filter(pattern.search, names))
 
 
 def _refuse_unpaired() -> NoReturn:
     raise ValueError(
-        "the rows of X cannot be paired with y and the weights, as a join, a sort or a shuffle "
-        "gives its rows in another order each time. Pass columns of one Dask frame, or call "
-        "persist() on that frame before you take them from it"
+        "the rows of X cannot be paired with y and the weights: one of them rests on a join, a "
+        "sort or a shuffle that the others do not share, and that gives another order each time. "
+        "Put them in one Dask frame and pass its columns, after persist() if they must be arrays"
     )
 
 
@@ -142,7 +154,7 @@ def _types(header: Any, parts: list[Delayed], schema: Schema) -> dict[int, Any]:
         if at in types or dtype.kind in "biuf":
             continue
         if dtype.kind in "mM":
-            types[at] = TIME
+            types[at] = TIMES[dtype.kind]
         elif getattr(dtype, "ordered", None) is False:
             types[at] = NOMINAL
         else:

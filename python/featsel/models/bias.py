@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from featsel import _featsel
 from featsel.base.composite import Wrapper, held_out_outputs, usable_splits
 from featsel.base.learner import model_outputs
 from featsel.problem.folds import Folds
@@ -113,7 +114,7 @@ def _sums_above(outputs: Array, values: Array) -> tuple[Array, Array]:
 
 
 def _middle_best(candidates: Array, merits: Array) -> float:
-    best = np.flatnonzero(merits >= merits.max() - 1e-12)
+    best = np.flatnonzero(merits >= _featsel.tie_floor(merits.max()))
     return float(candidates[best[len(best) // 2]])
 
 
@@ -134,7 +135,10 @@ def _class_thresholds(outputs: Array, class_of: Array) -> Array:
             margins = outputs[:, own] - others[rows, rivals]
             gains = weights * (class_of == own) - weights * (class_of == rivals)
             moved = _best_threshold(margins, gains)
-            if gains[margins > moved].sum() > gains[margins > thresholds[own]].sum() + 1e-12:
+            if (
+                _featsel.tie_floor(gains[margins > moved].sum())
+                > gains[margins > thresholds[own]].sum()
+            ):
                 thresholds[own] = moved
         if (thresholds == before).all():
             break

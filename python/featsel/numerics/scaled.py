@@ -15,7 +15,7 @@ from featsel.runtime.types import Array, Table
 
 
 class Spread(NamedTuple):
-    """Of each column."""
+    """Each column's mean and spread."""
 
     mean: Array
     # The sum of squared deviations, which is 0 for a constant.
@@ -73,7 +73,7 @@ class Scaled:
         return Scaled(self.values @ sparse.diags_array(factors), self.means * factors)
 
     def dense(self) -> Array:
-        """For a few columns."""
+        """The values as an array. Call it only on a few columns."""
         return as_dense(self.values) - self.means
 
     def blocks(self) -> list[slice]:
@@ -107,7 +107,7 @@ class Scaled:
         return products
 
     def column_products(self, weights: Array) -> Array:
-        """With a weight for each row."""
+        """The columns' Gram matrix, with a weight for each row."""
         X, means = self.values, self.means
         rooted = X if (weights == 1).all() else X * np.sqrt(weights)[:, None]
         products = np.ascontiguousarray(as_dense(rooted.T @ rooted))

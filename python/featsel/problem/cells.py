@@ -95,4 +95,7 @@ def _of_arrow(array: Any) -> Cells:
     if isinstance(array, pyarrow.ChunkedArray):
         array = array.combine_chunks()
     codes = array.indices.cast("int64").fill_null(-1).to_numpy()
-    return Cells(codes, _of_arrow(array.dictionary).values, array.type.ordered)
+    categories = _of_arrow(array.dictionary).values
+    if len(categories) and isinstance(categories[0], dict):  # Intervals, as from `pandas.cut`.
+        categories = np.fromiter((tuple(own.values()) for own in categories), object)
+    return Cells(codes, categories, array.type.ordered)

@@ -11,13 +11,13 @@ from typing import Any, Literal
 import numpy as np
 
 from featsel.problem.cells import Cells
-from featsel.problem.levels import is_missing
 from featsel.problem.text import NUMERIC_GAPS, Parsed
-from featsel.problem.times import is_time, seconds, seconds_of
+from featsel.problem.times import ISO_DATE, seconds, seconds_of, time_letter
 from featsel.runtime.types import Array
 from featsel.stored import Stored
 
-Kind = Literal["number", "time", "ordinal", "nominal"]
+Kind = Literal["number", "date", "duration", "ordinal", "nominal"]
+_GAPS = NUMERIC_GAPS | {"NAT"}
 DIGITS = re.compile(r"\s*[+-]?\d+\s*")
 
 
@@ -29,7 +29,9 @@ class ColumnType(Stored):
     levels: Array | None = None
 
 
-NUMBER, TIME, NOMINAL = ColumnType("number"), ColumnType("time"), ColumnType("nominal")
+NUMBER, NOMINAL = ColumnType("number"), ColumnType("nominal")
+# By numpy's letter for each. A time of day is the duration since midnight.
+TIMES = {"M": ColumnType("date"), "m": ColumnType("duration")}
 
 
 class BadColumn(ValueError):
@@ -56,6 +58,8 @@ def read_column(
 
     In a table that `is_typed`, as a frame is, someone chose to store a column as text.
     """
+    if cells.values.dtype.kind == "S":
+        cells = Cells(np.strings.decode(cells.values, errors="replace"))
     values, kind = cells.values, known and known.kind
     if values.ndim != 1:
         raise BadColumn("holds several values in each cell; give each a column of its own")
@@ -64,8 +68,8 @@ def read_column(
     if cells.categories is None:
         if values.dtype.kind in "biuf" and kind in (None, "number", "nominal"):
             return values, NOMINAL if kind == "nominal" else NUMBER
-        if values.dtype.kind in "mM" and kind in (None, "time"):
-            return seconds(values), TIME
+        if (own := TIMES.get(values.dtype.kind)) and kind in (None, own.kind):
+            return seconds(values), own
         if kind in (None, "number") and _holds_plain_numbers(values):
             return as_floats(values), NUMBER
     levels, codes = levels_of(cells)
@@ -115,14 +119,14 @@ def _type_of(cells: Cells, levels: Array, counts: Array, is_typed: bool) -> Colu
         return ColumnType("ordinal", cells.categories) if cells.ordered else NOMINAL
     items = levels.tolist()
     types = {type(item): item for item in items}.values()
-    if any(map(is_time, types)):
-        return TIME
+    if times := [letter for item in types if (letter := time_letter(item))]:
+        return TIMES[min(times)]
     if all(map(is_number, types)):
         return NUMBER
     if any(isinstance(item, complex) for item in types):
         raise BadColumn("holds complex numbers. Complex data not supported")
-    if _spells_dates(items):
-        return TIME
+    if spells_dates(items):
+        return TIMES["M"]
     # Text that is all digits is how people keep postcodes and ids from being summed.
     if is_typed and all(isinstance(item, str) and DIGITS.fullmatch(item) for item in items):
         return NOMINAL
@@ -130,12 +134,13 @@ def _type_of(cells: Cells, levels: Array, counts: Array, is_typed: bool) -> Colu
 
 
 def _is_gap(item: Any) -> bool:
-    return isinstance(item, str) and item.strip().upper() in NUMERIC_GAPS
+    return isinstance(item, str) and item.strip().upper() in _GAPS
 
 
-def _spells_dates(items: list[Any]) -> bool:
-    is_date = (not is_missing(seconds_of(item)) for item in items if not _is_gap(item))
-    return next(is_date, False) and all(is_date)
+def spells_dates(items: list[Any]) -> bool:
+    """Whether most of these distinct values, gaps aside, are ISO 8601 dates."""
+    dates = sum(isinstance(item, str) and ISO_DATE.fullmatch(item) is not None for item in items)
+    return dates > 0 and 2 * dates > sum(not _is_gap(item) for item in items)
 
 
 def _numbers_of(levels: Array, known: ColumnType) -> tuple[Array, Array]:
@@ -145,8 +150,10 @@ def _numbers_of(levels: Array, known: ColumnType) -> tuple[Array, Array]:
         place_of = {level: place for place, level in enumerate(known.levels)}
         numbers = np.array([place_of.get(item, np.nan) for item in items], np.float64)
         return numbers, np.isnan(numbers)
-    if known.kind == "time":
+    if known.kind != "number":
         numbers = np.array([*map(seconds_of, items)], np.float64)
+        is_duration = np.array([time_letter(item) == "m" for item in items], bool)
+        numbers[is_duration != (known.kind == "duration")] = np.nan
     else:
         numbers, is_plain = np.empty(len(items)), np.array([*map(is_number, items)], bool)
         numbers[is_plain] = as_floats(levels[is_plain])
@@ -155,7 +162,7 @@ def _numbers_of(levels: Array, known: ColumnType) -> tuple[Array, Array]:
 
 
 def _stray(value: Any, row: int, known: ColumnType, *, is_new: bool) -> BadColumn:
-    held = {"number": "numbers", "time": "dates or times"}.get(known.kind, "other categories")
+    held = "other categories" if known.kind == "ordinal" else f"{known.kind}s"
     if is_new:
         return StrayWord(f"holds {held}, but row {row} has {value!r}")
     return BadColumn(f"held {held} in fit, but row {row} has {value!r}")

@@ -35,7 +35,11 @@ def column_mask(columns: Any, parameter: str, count: int, names: Array | None) -
     if wanted and all(isinstance(item, bool | np.bool_) for item in wanted):
         if len(wanted) != count:
             raise ValueError(f"{parameter} is a mask of {len(wanted)}, but X has {count} columns")
-        return np.array(wanted)
+        index = list(columns.index) if hasattr(columns, "iloc") else None
+        if index is None or names is None or index == list(names) or set(index) != set(names):
+            return np.array(wanted)
+        chosen = {label for label, is_chosen in zip(index, wanted, strict=True) if is_chosen}
+        return np.array([name in chosen for name in names])
     mask = np.zeros(count, bool)
     labels = {item for item in wanted if isinstance(item, Hashable) and not _is_position(item)}
     places = _places(labels, names) if labels and names is not None else {}

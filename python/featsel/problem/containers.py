@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from narwhals import dependencies
 from scipy import sparse
 from sklearn.utils import check_array
 
 from featsel import _featsel
-from featsel.problem.frames import is_frame, take_frame_columns
+from featsel.problem.frames import frame_cells, is_frame, take_frame_columns
 from featsel.runtime.records import Matrix
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
@@ -129,7 +130,10 @@ def put_columns(X: Table, mask: Array, job: Job) -> Table:
     if sparse.issparse(X):
         X, starts = canonical(X, job).tocsc(), np.r_[0, mask.cumsum()]
         return type(X)((X.data, X.indices, X.indptr[starts]), (X.shape[0], len(mask)), copy=True)
-    values = np.asarray(X)
+    is_polars = dependencies.is_polars_dataframe(X) and X.shape[1]
+    values = (
+        np.column_stack([own.expanded() for own in frame_cells(X)]) if is_polars else np.asarray(X)
+    )
     wide = np.zeros((len(values), len(mask)), values.dtype)
     wide[:, mask] = values
     return wide
@@ -147,7 +151,7 @@ def take_csr_columns(X: Table, columns: Array, job: Job) -> Table:
 
 
 def as_dense(X: Table) -> Array:
-    """For a part that is known to be small, or full."""
+    """X as an array. Call it only on a part that is small, or full."""
     return X.toarray() if sparse.issparse(X) else X
 
 

@@ -69,7 +69,7 @@ class Data:
         return replace(self, values=self.values.tocsr()) if self.is_sparse else self
 
     def take_rows(self, rows: Array | slice) -> "Data":
-        """By a mask, indices or a slice."""
+        """The rows in a mask, a list of indices or a slice."""
         if not isinstance(rows, slice) and rows.dtype == bool and rows.all():
             return self
         return replace(
@@ -77,7 +77,7 @@ class Data:
         )
 
     def take_columns(self, columns: Array | slice) -> "Data":
-        """By distinct indices or a slice."""
+        """The columns in a list of distinct indices, or a slice."""
         X = self.values
         if self.is_sparse:
             if X.format == "csr" and not isinstance(columns, slice):

@@ -71,7 +71,7 @@ def dealt_folds(target: Target, count: int, rng: np.random.RandomState | None) -
 
 
 def take_rows(X: Table, rows: Array) -> Table:
-    """Of any container."""
+    """The rows with these indices, from any container and in the same."""
     if dependencies.is_polars_dataframe(X):
         # The frame's own indexing would wait for ever in a forked process.
         return type(X)([series.gather(rows) for series in X.get_columns()])

@@ -8,7 +8,7 @@ import numpy as np
 from narwhals import dependencies
 
 from featsel.problem.cells import Cells, cells_of, is_arrow, is_too_wide
-from featsel.runtime.threads import may_be_forked
+from featsel.runtime.forks import polars_may_hang
 from featsel.runtime.types import Array, Table
 
 
@@ -42,7 +42,7 @@ def numeric_block(X: Table) -> tuple[Array, Array]:
     if dependencies.is_pandas_dataframe(X):
         return _pandas_block(X)
     plain = np.zeros(X.shape[1], bool)
-    if dependencies.is_polars_dataframe(X) and not may_be_forked():
+    if dependencies.is_polars_dataframe(X) and not polars_may_hang():
         dtypes: list[Any] = list(map(type, X.dtypes))
         numeric = {own for own in set(dtypes) if own.is_numeric() and not is_too_wide(own)}
         plain = np.array([dtype in numeric for dtype in dtypes], bool)

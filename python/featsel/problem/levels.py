@@ -15,6 +15,8 @@ def is_missing(value: Any) -> bool:
 
 def number_levels(values: Array) -> tuple[Array, Array]:
     """The distinct values, sorted, and each value's place among them (-1 where it is missing)."""
+    if values.dtype.kind == "T":  # numpy's search fails on its strings of any length.
+        values = values.astype(object)
     if values.dtype == object:
         return _number_objects(values)
     if values.dtype.kind in "biu" and len(values):

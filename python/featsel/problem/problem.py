@@ -13,6 +13,8 @@ from featsel.problem.target import Labels, Target
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
+MOST_DRAWS = 1000
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -39,17 +41,18 @@ class Problem:
         return self.source if self.source_rows is None else take_rows(self.source, self.source_rows)
 
     def take_rows(self, rows: Array) -> "Problem":
-        """By their indices."""
+        """The problem on the rows with these indices. A lone group is no grouping."""
+        groups = None if self.groups is None else self.groups[rows]
         return replace(
             self,
             data=self.data.take_rows(rows),
             target=self.target.take(rows),
-            groups=None if self.groups is None else self.groups[rows],
+            groups=groups if groups is not None and np.ptp(groups) else None,
             source_rows=rows if self.source_rows is None else self.source_rows[rows],
         )
 
     def take_columns(self, columns: Array) -> "Problem":
-        """By distinct indices."""
+        """The problem on the columns with these distinct indices."""
         keep = np.flatnonzero(np.isin(columns, self.keep)).tolist()
         return replace(self, data=self.data.take_columns(columns), keep=keep, source=None)
 
@@ -69,8 +72,12 @@ class Problem:
 
     def null(self, rng: np.random.RandomState) -> "Problem":
         """With y shuffled, so that no column is related to it. A weight moves with its y."""
-        rows = shuffled_rows(self.data.rows, self.groups, rng)
-        return replace(self, target=self.target.take(rows))
+        # Groups of unequal size change the sizes of the classes, and may leave too few to score.
+        for _ in range(MOST_DRAWS):
+            target = self.target.take(shuffled_rows(self.data.rows, self.groups, rng))
+            if self.groups is None or target.variety >= self.target.variety:
+                break
+        return replace(self, target=target)
 
     def beside_shuffled(
         self, controls: Data, rng: np.random.RandomState, copies: int = 1

@@ -72,7 +72,7 @@ def _read_columns(
         plain, block = numeric_block(X)
     # Numbers where the fit had dates or ordered categories are not yet what they stand for.
     is_read = ~plain
-    is_read[[at for at, own in types.items() if own.kind in ("time", "ordinal")]] = True
+    is_read[[at for at, own in types.items() if own.kind != "nominal"]] = True
     if not is_read.any():
         return block, types
 

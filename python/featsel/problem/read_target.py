@@ -6,12 +6,19 @@ import numpy as np
 
 from featsel._featsel import LARGEST, SMALLEST
 from featsel.problem.cells import Cells, cells_of, is_series
-from featsel.problem.column_types import BadColumn, as_floats, is_number, levels_of, read_column
+from featsel.problem.column_types import (
+    BadColumn,
+    as_floats,
+    is_number,
+    levels_of,
+    read_column,
+    spells_dates,
+)
 from featsel.problem.levels import is_missing, number_levels
 from featsel.problem.target import Labels, Numbers, Target
 from featsel.problem.task import FEW_VALUES, Task, task_of
 from featsel.problem.text import Parsed
-from featsel.problem.times import is_time
+from featsel.problem.times import time_letter
 from featsel.problem.vectors import as_array, as_vector, read_weights
 from featsel.runtime.types import Array
 
@@ -66,7 +73,7 @@ def read_labels(y: Any, rows: int, owner: str) -> Labels:
 
 
 def guess_task(classes: Array, counts: Array) -> Task:
-    """Of y's distinct values, and the rows that have each. Refuses a y that may be either."""
+    """Tells the task from y's distinct values and their counts, or refuses if in doubt."""
     if classes.dtype.kind in "iuf":
         if task := task_of(classes.astype(np.float64), counts):
             return task
@@ -81,7 +88,7 @@ def guess_task(classes: Array, counts: Array) -> Task:
         )
     if len(classes) <= FEW_VALUES:
         return "classification"
-    if is_time(classes[0]):
+    if time_letter(classes[0]):
         return "regression"
     if _spells_a_quantity(classes, counts):
         raise ValueError(
@@ -95,6 +102,8 @@ def guess_task(classes: Array, counts: Array) -> Task:
 
 
 def _spells_a_quantity(classes: Array, counts: Array) -> bool:
+    if spells_dates(classes.tolist()):
+        return True
     parsed = Parsed.of(classes)
     if not parsed.census(counts).is_numeric:
         return False

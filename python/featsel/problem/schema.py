@@ -17,7 +17,7 @@ class Schema(Stored):
     count: int
     # None unless the table is a frame.
     labels: Array | None = None
-    # Of the columns that do not hold plain numbers. None if the values have not been read.
+    # The type of each column that does not hold plain numbers. None until the values are read.
     types: dict[int, ColumnType] | None = None
 
     @classmethod

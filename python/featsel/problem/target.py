@@ -28,7 +28,7 @@ class Target(ABC):
     @property
     @abstractmethod
     def y(self) -> Array:
-        """As another library's estimator takes it."""
+        """The labels or values, as another library's estimator takes them."""
 
     @property
     @abstractmethod
@@ -43,6 +43,11 @@ class Target(ABC):
     @cached_property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
+
+    @property
+    @abstractmethod
+    def variety(self) -> int:
+        """The rows on the smaller side of y's most even split, up to the two that methods need."""
 
     @abstractmethod
     def take(self, rows: Array | slice) -> Self:
@@ -78,6 +83,11 @@ class Labels(Target):
     @property
     def strata(self) -> Array:
         return self.class_of
+
+    @property
+    def variety(self) -> int:
+        rows = self.rows()
+        return int(min(np.minimum(rows, rows.sum() - rows).max(), 2))
 
     def take(self, rows: Array | slice) -> Self:
         return self.of(self.classes, self.class_of[rows], self.weights[rows])
@@ -146,6 +156,10 @@ class Numbers(Target):
         if self.values.ndim == 1:
             return "regression"
         return "multilabel" if np.isin(self.values, [0, 1]).all() else "multioutput"
+
+    @property
+    def variety(self) -> int:
+        return 2 if np.ptp(self.values) else 0
 
     def take(self, rows: Array | slice) -> Self:
         return type(self)(self.values[rows], self.weights[rows])

@@ -13,19 +13,21 @@ ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d.*)?")
 
 
 def seconds(values: Array) -> Array:
-    """Of a datetime64 or timedelta64 array, the same in any unit. NaT becomes NaN."""
+    """Converts a datetime64 or timedelta64 array of any unit. NaT becomes NaN."""
     whole = values.astype(f"{values.dtype.kind}8[s]")
     return whole.view(np.int64) + (values - whole) / np.timedelta64(1, "s")
 
 
-def is_time(value: Any) -> bool:
+def time_letter(value: Any) -> str | None:
+    """As numpy has it: "M" for a date, "m" for a duration or a time of day, and else None."""
     # A period of pandas has a start.
-    types = date | time | timedelta | np.datetime64 | np.timedelta64
-    return isinstance(value, types) or hasattr(value, "start_time")
+    if isinstance(value, date | np.datetime64) or hasattr(value, "start_time"):
+        return "M"
+    return "m" if isinstance(value, time | timedelta | np.timedelta64) else None
 
 
 def seconds_of(value: Any) -> float:
-    """Of one time, or of text that spells an ISO 8601 date. NaN for anything else."""
+    """Converts one time, or text that spells an ISO 8601 date. Anything else becomes NaN."""
     if isinstance(value, str) and ISO_DATE.fullmatch(value):
         with suppress(ValueError):
             value = datetime.fromisoformat(value)

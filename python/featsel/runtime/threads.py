@@ -1,25 +1,12 @@
 """The threads and the progress bar that an estimator hands to the core."""
 
-import os
-from multiprocessing import parent_process
 from numbers import Integral
-from threading import Event
 from typing import Annotated, Any, Self
 
 from featsel.runtime.cores import thread_count
 from featsel.runtime.parameters import Rule, estimator, whole
 
 NON_ZERO = Rule("a non-zero int", lambda value: isinstance(value, Integral) and value != 0)
-
-
-_FORKED = Event()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_FORKED.set)
-
-
-def may_be_forked() -> bool:
-    """A forked process lacks the threads that other libraries had started, such as polars."""
-    return _FORKED.is_set() or parent_process() is not None
 
 
 class Job:

@@ -26,7 +26,7 @@ from featsel.runtime.blas import blas_threads_for
 from featsel.runtime.parameters import Count, Positive, Seed, estimator, whole
 from featsel.runtime.types import Array, Table
 
-# Of a time budget.
+# The share of a time budget that goes to the search.
 SEARCH_SHARE = 0.6
 
 

@@ -1,8 +1,6 @@
 """From named columns to X and y, also where the labels are in a second file."""
 
 import io
-import os
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +8,12 @@ import polars as pl
 
 from featsel.datasets.readers import arff, delimited
 from featsel.datasets.readers.source import Dataset, Options, as_text, naming, places_of, read_bytes
+from featsel.runtime.forks import require_polars_threads
 from featsel.runtime.types import Array
 
 
-@cache
-def _first_process() -> int:
-    return os.getpid()
-
-
-def _refuse_after_fork() -> None:
-    """polars' threads do not survive a fork, and it would wait for them for ever."""
-    if _first_process() != os.getpid():
-        raise RuntimeError(
-            "a process that was forked after `load` read a table cannot read another; load it "
-            "before the fork, or use multiprocessing's 'spawn' method"
-        )
-
-
 def read(kind: str, content: bytes, options: Options) -> Dataset:
-    _refuse_after_fork()
+    require_polars_threads()
     target = options.target
     if kind == "parquet":
         try:
@@ -86,7 +71,7 @@ def _dataset(frame: pl.DataFrame, y: Array | None, target: str | None) -> Datase
 
 def read_labels(options: Options) -> tuple[list[str], Array, str]:
     """The samples' names, if the file has more than one column; y; and its name."""
-    _refuse_after_fork()
+    require_polars_threads()
     path = Path(options.labels).expanduser()
     content, own = (
         read_bytes(path),
