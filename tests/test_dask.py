@@ -50,9 +50,10 @@ def cluster():
         "dashboard_address": "127.0.0.1:0",
         "memory_limit": WORKER_BYTES,
     }
-    with LocalCluster(
-        2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **options
-    ) as cluster:
+    # The cluster would give up a worker that is down 15 seconds after it was last killed.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    options |= {"threads_per_worker": 1, "scheduler_kwargs": {"dashboard": False}}
+    with patience, LocalCluster(2, **options) as cluster:
         yield cluster
 
 
