@@ -9,8 +9,10 @@ from featsel import _featsel
 from featsel.base.cut import DEFAULT_K, Cut, count_of
 from featsel.base.result import Result
 from featsel.base.selector import Selector, learn, result_of
+from featsel.base.textbook import Corrected
 from featsel.numerics.ties import order_by
 from featsel.problem.problem import Problem
+from featsel.runtime.parameters import estimator
 from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
@@ -50,7 +52,8 @@ class SearchPath(Result):
         return mask
 
 
-class Search(Selector):
+@estimator
+class Search(Corrected, Selector):
     """Its `_learn` gives `plan_of` to a search, and the picks to `path_of`."""
 
     @property

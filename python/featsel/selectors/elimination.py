@@ -109,6 +109,8 @@ class SVMRFE(Weighted, Elimination):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     kernel : {"linear", "poly", "rbf"}, default="linear"
         The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
     degree : int, default=3
@@ -234,6 +236,8 @@ class LSSVMRFE(Elimination):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     kernel : {"linear", "poly", "rbf"}, default="linear"
         The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
     degree : int, default=3

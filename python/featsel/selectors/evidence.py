@@ -47,6 +47,8 @@ class EvidenceSearch(Kernelized, Search):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     kernel : {"linear", "poly", "rbf"}, default="linear"
         The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
     degree : int, default=3

@@ -39,6 +39,8 @@ class GramSchmidt(Weighted, Search):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     center : bool, default=True
         Fit an intercept, without making sparse data dense. False skips this, as the CLOP toolbox
         does.

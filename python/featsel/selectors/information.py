@@ -140,6 +140,8 @@ class MRMR(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -178,6 +180,8 @@ class MIFS(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -220,6 +224,8 @@ class MIFSU(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -262,6 +268,8 @@ class JMI(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -300,6 +308,8 @@ class JMIM(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -338,6 +348,8 @@ class CMIM(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -376,6 +388,8 @@ class CIFE(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -414,6 +428,8 @@ class ICAP(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -452,6 +468,8 @@ class DISR(Greedy):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The

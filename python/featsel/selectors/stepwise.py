@@ -143,6 +143,8 @@ class StepwiseLogistic(Search):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     p_enter : float or None, default=None
         A column enters below this p-value. None is `p_remove` over the number of tests in a step,
         so that noise seldom enters. The textbook's is 0.05.

@@ -52,6 +52,8 @@ class FCBF(Subset):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -96,6 +98,8 @@ class CFS(Subset):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -141,6 +145,8 @@ class Consistency(Subset):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -181,6 +187,8 @@ class INTERACT(Subset):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The

@@ -45,6 +45,8 @@ class Watermelon(Search):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     variant : {"full", "B-S", "B"}, default="full"
         The paper's parts: 'B' sorts by error alone, and 'B-S' adds the penalty.
     discrete : bool, default=False

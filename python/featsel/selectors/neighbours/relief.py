@@ -388,6 +388,8 @@ class TuRF(Search):
         More columns to read as unordered categories, beside those that hold text.
     task : {"classification", "regression"} or None, default=None
         Whether y holds classes or a quantity. None tells from its values.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     selector : instance of ReliefF, SURF, MultiSURF or None, default=None
         What scores each round. None means `MultiSURF()`. Its `k`, `keep`, `categorical`, `task` and
         `n_jobs` are not used.
