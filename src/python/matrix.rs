@@ -5,6 +5,8 @@ use pyo3::prelude::*;
 
 use super::arguments::{Array, MatrixParts, Out};
 use super::job::Job;
+use super::summary::hand_over;
+use crate::buffer::{Aligned, zeroed};
 
 #[pyfunction]
 pub fn is_canonical(job: Job, matrix: MatrixParts) -> PyResult<bool> {
@@ -47,4 +49,21 @@ pub fn find_columns<'py>(
 pub fn row_hashes<'py>(job: Job<'py>, matrix: MatrixParts) -> PyResult<Out<'py, u64>> {
     let matrix = matrix.view()?;
     Ok(job.run(|ctx| matrix.row_hashes(ctx))?.into_pyarray(job.py()))
+}
+
+/// Each column's products with eight vectors, which come by row.
+#[pyfunction]
+pub fn project<'py>(
+    job: Job<'py>,
+    matrix: MatrixParts,
+    vectors: Array<f64>,
+) -> PyResult<Out<'py, f64>> {
+    let (matrix, vectors) = (matrix.view()?, vectors.as_slice()?.as_chunks().0);
+    let products = job.run(|ctx| {
+        let (shift, mut products) =
+            (zeroed(&[matrix.columns])?, Aligned::zeroed(&[matrix.columns, 8])?);
+        matrix.transposed_product(ctx, &shift, vectors, products.as_chunks_mut().0)?;
+        Ok(products)
+    })?;
+    Ok(hand_over(job.py(), products))
 }

@@ -29,7 +29,7 @@ mod _featsel {
         gram_schmidt::{Basis, first_remainders, gram_schmidt, next_remainders},
         information::{BinnedTable, apply_cuts, find_cuts},
         kernels::{apply_kernel, kernel_expansion, kernel_matrix, saliency, solve_dual, train_svm},
-        matrix::{bounds, find_columns, is_canonical, row_hashes},
+        matrix::{bounds, find_columns, is_canonical, project, row_hashes},
         models::{eliminate_by_linear_svm, group_lasso},
         neighbours::{relief_sums, relieff, rrelieff, surf},
         search::{eliminate, search, tie_floor},

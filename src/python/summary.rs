@@ -9,7 +9,7 @@ use super::job::Job;
 use crate::buffer::Aligned;
 use crate::summary;
 
-fn hand_over(py: Python<'_>, values: Aligned<f64>) -> Out<'_, f64> {
+pub fn hand_over(py: Python<'_>, values: Aligned<f64>) -> Out<'_, f64> {
     let (values, used) = values.into_parts();
     Array1::from_vec(values).slice_axis_move(Axis(0), used.into()).into_pyarray(py)
 }

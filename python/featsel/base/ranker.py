@@ -1,9 +1,9 @@
 """Selectors that score every column and keep the best."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from scipy import stats
@@ -11,6 +11,7 @@ from scipy import stats
 from featsel.base.cut import DEFAULT_K, Cut
 from featsel.base.result import Result
 from featsel.base.selector import Selector, result_of
+from featsel.numerics.copies import Copies
 from featsel.numerics.ties import best_of, exceeds, order_by, tie_floor
 from featsel.runtime.parameters import Share, estimator, real
 from featsel.runtime.types import Array
@@ -30,6 +31,15 @@ class Ranking(Result):
         if cut.threshold is not None:
             reasons["chosen too rarely"] = self.scores < tie_floor(cut.threshold)
         return reasons
+
+    def widened(self, sources: Array, copies: Copies, cut: Cut) -> Self:
+        """A copy has no part in a model, and so no score and no coefficient."""
+        wide, attributes = super().widened(sources, copies, cut), dict(self.attributes)
+        wide.scores[copies.columns] = 0
+        if "coef_" in attributes:
+            attributes["coef_"] = attributes["coef_"][:, sources] * ~wide.mask_of(copies.columns)
+        merit = None if self.merit is None else self.merit[sources]
+        return replace(wide, merit=merit, attributes=attributes)
 
     def _merit(self, cut: Cut) -> Array:
         return self.scores if self.merit is None else self.merit

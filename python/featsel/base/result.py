@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from featsel.base.cut import Cut
 from featsel.base.report import Report
+from featsel.numerics.copies import Copies
 from featsel.problem.problem import Problem
 from featsel.runtime.types import Array
 from featsel.stored import Stored
@@ -26,6 +27,9 @@ class Result(Stored, ABC):
     # The indices of the constant columns, and of the nominal ones in which no value repeats.
     constant: Array
     identifiers: Array
+    # The columns that were left out as copies, and the column that each repeats.
+    copies: Array = field(default_factory=lambda: np.empty(0, np.intp))
+    originals: Array = field(default_factory=lambda: np.empty(0, np.intp))
     # What the fitted selector shows beside `scores_`, such as `coef_`.
     attributes: dict[str, Any] = field(default_factory=dict)
 
@@ -46,6 +50,20 @@ class Result(Stored, ABC):
     @abstractmethod
     def ruled_out(self, cut: Cut) -> dict[str, Array]:
         """By reason, the columns that something other than `k` sets aside. Later reasons win."""
+
+    def widened(self, sources: Array, copies: Copies, cut: Cut) -> Self:
+        """Turns a result without the copies into one on all columns.
+
+        `sources` holds each column's place in this result, or for a copy its original's.
+        """
+        return replace(
+            self,
+            scores=self.scores[sources],
+            constant=np.flatnonzero(self.mask_of(self.constant)[sources]),
+            identifiers=np.flatnonzero(self.mask_of(self.identifiers)[sources]),
+            copies=copies.columns,
+            originals=copies.originals,
+        )
 
     def evidence(self) -> dict[str, Array]:
         """Further columns of the report."""
@@ -81,11 +99,12 @@ class Result(Stored, ABC):
         reasons = np.full(self.count, "not among the best k", dtype=object)
         for reason, columns in self.ruled_out(cut).items():
             reasons[columns] = reason
+        if names is None:
+            names = np.array([f"x{i}" for i in range(self.count)], object)
+        reasons[self.copies] = [f"copy of {name}" for name in names[self.originals]]
         reasons[self.constant] = "constant"
         reasons[self.identifiers] = "identifier: every value is distinct"
         reasons[selected] = ""
-        if names is None:
-            names = np.array([f"x{i}" for i in range(self.count)], object)
         table = {
             "name": names,
             "selected": selected,
@@ -104,8 +123,9 @@ class Result(Stored, ABC):
         return ranks
 
     def _keys(self, merit: Array) -> Array:
-        """What to sort by, so that identifiers and then constants come last."""
+        """What to sort by, so that copies, then identifiers and then constants come last."""
         keys = merit.copy()
+        keys[self.copies] = LAST / 8
         keys[self.constant], keys[self.identifiers] = LAST / 2, LAST / 4
         return keys
 

@@ -1,15 +1,16 @@
 """Selectors that pick columns one after another."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from featsel import _featsel
-from featsel.base.cut import DEFAULT_K, Cut, count_of
+from featsel.base.cut import DEFAULT_K, Cut
 from featsel.base.result import Result
 from featsel.base.selector import Selector, learn, result_of
-from featsel.base.textbook import Corrected
+from featsel.base.textbook import Joint
+from featsel.numerics.copies import Copies
 from featsel.numerics.ties import order_by
 from featsel.problem.problem import Problem
 from featsel.runtime.parameters import estimator
@@ -27,6 +28,9 @@ class SearchPath(Result):
     keep: list[int]
     searched: int
     finds_own_size: bool
+    stops_at_k: bool = True
+    # Whether columns that the search had no use for make up a shortfall.
+    fills_up: bool = True
 
     def ruled_out(self, cut: Cut) -> dict[str, Array]:
         return {"not picked by the search": np.delete(np.arange(self.count), self.picks)}
@@ -35,6 +39,31 @@ class SearchPath(Result):
         gains = np.full(self.count, np.nan)
         gains[self.picks] = self.gains
         return {"gain": gains}
+
+    def widened(self, sources: Array, copies: Copies, cut: Cut) -> Self:
+        wide = super().widened(sources, copies, cut)
+        columns = np.flatnonzero(~wide.mask_of(copies.columns))
+        # Only constants and identifiers, which fill a shortfall, come after the copies.
+        is_real = ~self.mask_of(self.useless)[self.picks] | np.isin(self.picks, self.keep)
+        asked = _size(cut, wide.count, self.finds_own_size)
+        searched = asked if self.stops_at_k else wide.count
+        path = replace(wide, picks=columns[self.picks[is_real]], gains=self.gains[is_real])
+        return replace(path, keep=list(cut.keep), searched=searched).filled(cut)
+
+    def filled(self, cut: Cut) -> Self:
+        """With as many picks as were asked for, if it `fills_up`."""
+        picks, shortfall = self.picks, self.searched - len(self.picks)
+        if shortfall > 0 and self.fills_up and not self.finds_own_size:
+            is_left = np.ones(self.count, bool)
+            is_left[self.identifiers] = cut.size == self.count
+            is_left[picks] = False
+            lateness = self.mask_of(self.copies) + 2 * self.mask_of(self.constant)
+            rest = np.flatnonzero(is_left)
+            picks = np.r_[picks, rest[np.argsort(lateness[rest], kind="stable")[:shortfall]]]
+        gains = np.pad(self.gains, (0, len(picks) - len(self.gains)))
+        return replace(
+            self, picks=picks, gains=gains, attributes=self.attributes | {"gains_": gains}
+        )
 
     def _order(self, cut: Cut) -> Array:
         rest = np.setdiff1d(order_by(self._keys(self.scores)), self.picks, assume_unique=True)
@@ -53,7 +82,7 @@ class SearchPath(Result):
 
 
 @estimator
-class Search(Corrected, Selector):
+class Search(Joint, Selector):
     """Its `_learn` gives `plan_of` to a search, and the picks to `path_of`."""
 
     @property
@@ -80,27 +109,22 @@ def path_of(
     fills_up: bool = True,
     **attributes: Any,
 ) -> SearchPath:
-    """If it `fills_up`, columns that the search had no use for make up a shortfall."""
-    (keep, size), data = plan_of(selector, problem), problem.data
-    order, finds_own_size = picks["order"], selector.capabilities.finds_own_size
-    if len(order) < size and fills_up and not finds_own_size:
-        is_left = np.ones(data.columns, bool)
-        is_left[data.identifiers] = count_of(selector.k, data.columns) == data.columns
-        is_left[order] = False
-        rest = np.r_[np.flatnonzero(is_left & ~constant), np.flatnonzero(is_left & constant)]
-        order = np.r_[order, rest[: size - len(order)]]
-    gains = np.pad(picks["gains"], (0, len(order) - len(picks["gains"])))
-    return SearchPath.of(
+    """`attributes` are shown by the fitted selector."""
+    (keep, size), own = plan_of(selector, problem), selector.capabilities
+    path = SearchPath.of(
         problem,
         scores,
         constant,
-        picks=order,
-        gains=gains,
+        picks=picks["order"],
+        gains=picks["gains"],
         keep=keep,
         searched=size,
-        finds_own_size=finds_own_size,
-        attributes={"gains_": gains, **attributes},
+        finds_own_size=own.finds_own_size,
+        stops_at_k=own.stops_at_k,
+        fills_up=fills_up,
+        attributes=attributes,
     )
+    return path.filled(Cut.of(selector, path.count))
 
 
 def picks_of(search: Search, problem: Problem, job: Job) -> Array:

@@ -2,12 +2,15 @@
 
 import warnings
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import field
-from functools import wraps
+from functools import partial, wraps
 from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
@@ -17,6 +20,8 @@ from featsel.base.cut import Cut, Size
 from featsel.base.fitted import NamesColumns
 from featsel.base.report import Report
 from featsel.base.result import Result
+from featsel.base.textbook import Joint
+from featsel.numerics.copies import NO_COPIES, Copies, find_copies
 from featsel.problem.columns import Columns, column_places
 from featsel.problem.containers import as_container, put_columns, take_columns
 from featsel.problem.lazy import header_of, is_lazy, refuse_lazy, take_lazy_columns
@@ -88,7 +93,7 @@ class Selector(NamesColumns, SelectorMixin, Threaded, BaseEstimator):
         with self._job() as job:
             problem = self._read(job, X, y, sample_weight, groups, self._setting("task"))
             problem.target.require_variety(self._method())
-            return store(self, problem, self._learn(problem))
+            return store(self, problem, _solve(self, problem))
 
     def _read(
         self,
@@ -186,7 +191,37 @@ def learn(selector: Selector, problem: Problem, job: Job | None = None) -> Resul
     selector.capabilities.require(problem, selector._method())
     problem.target.require_variety(selector._method())
     with nullcontext(job) if job else selector._job() as own:
-        return selector._learn(problem.run_by(type(selector).__name__, own))
+        return _solve(selector, problem.run_by(type(selector).__name__, own))
+
+
+def _solve(selector: Selector, problem: Problem) -> Result:
+    def on_columns(own: Selector, columns: Array | None) -> Result:
+        return own._learn(problem if columns is None else problem.take_columns(columns))
+
+    return without_copies(selector, problem, partial(find_copies, problem), on_columns)
+
+
+def without_copies(
+    selector: Selector,
+    problem: Problem,
+    find: Callable[[], Copies],
+    solve: Callable[[Any, Array | None], Result],
+) -> Result:
+    """`solve` runs a selector on some columns, or on all. A `Joint` one is spared the copies."""
+    copies = find() if isinstance(selector, Joint) and not selector.textbook else NO_COPIES
+    if not len(copies.columns):
+        return solve(selector, None)
+    cut, is_own = (
+        Cut.of(selector, problem.data.columns, problem.keep),
+        np.ones(problem.data.columns, bool),
+    )
+    is_own[copies.columns] = False
+    sources = is_own.cumsum() - 1
+    sources[copies.columns] = sources[copies.originals]
+    # A fraction of the columns counts the copies too.
+    sized = copy(selector)
+    sized.k = cut.size
+    return solve(sized, np.flatnonzero(is_own)).widened(sources, copies, cut)
 
 
 def store(selector: AnySelector, problem: Problem, result: Result) -> AnySelector:

@@ -14,3 +14,7 @@ class Corrected:
     """
 
     textbook: bool = False
+
+
+class Joint(Corrected):
+    """A selector that judges columns together. It runs without copies, which then rank last."""

@@ -11,8 +11,9 @@ from sklearn.base import clone
 from featsel.base.mergeable import Mergeable, conclude, tally_of
 from featsel.base.ranker import Ranking
 from featsel.base.result import Result
-from featsel.base.selector import Selector, learn, store
+from featsel.base.selector import Selector, learn, store, without_copies
 from featsel.dask import gram_schmidt, information
+from featsel.dask.copies import copies_in
 from featsel.dask.grid import Grid
 from featsel.dask.source import RowsChanged, Source, source_of
 from featsel.dask.tasks import computed, shared, task, tree
@@ -25,6 +26,7 @@ from featsel.problem.read_target import read_target
 from featsel.problem.target import Target
 from featsel.runtime.parameters import check_parameters
 from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.gram_schmidt import GramSchmidt
 from featsel.selectors.information import MIM, Greedy
 
@@ -81,7 +83,14 @@ def _fit(selector: Selector, form: Form, source: Source) -> Selector:
         problem = Problem(header, target, keep).run_by(owner, job)
         capabilities.require(problem, owner)
         target.require_variety(owner)
-        return store(selector, problem, form(clone(selector), grid, problem))
+
+        def solve(own: Selector, columns: Array | None) -> Result:
+            if columns is None:
+                return form(clone(own), grid, problem)
+            return form(clone(own), grid.take_columns(columns), problem.take_columns(columns))
+
+        find = partial(copies_in, grid, problem)
+        return store(selector, problem, without_copies(selector, problem, find, solve))
 
 
 def _form_of(selector: Any) -> Form:

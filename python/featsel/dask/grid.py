@@ -12,12 +12,12 @@ from scipy import sparse
 
 from featsel.dask.source import Source
 from featsel.dask.tasks import literal, task
-from featsel.problem.containers import as_container, take_columns
+from featsel.problem.containers import as_container, join_columns, take_columns
 from featsel.problem.data import Data
 from featsel.problem.read_data import read_data
 from featsel.problem.schema import Schema
 from featsel.runtime.threads import Job
-from featsel.runtime.types import Table
+from featsel.runtime.types import Array, Table
 
 # The most values of a dense shard, which holds all rows of some columns.
 SHARD_VALUES = 1 << 23
@@ -63,10 +63,7 @@ class Grid:
         if not all(map(sum, chunks)):
             raise ValueError(f"X has the shape {tuple(map(sum, chunks))}, so it is empty")
         header = read_data(sparse.csr_array((1, schema.count)), Job(threads), owner, known=schema)
-        bands, stripes = (
-            [slice(*ends) for ends in pairwise(np.cumsum([0, *own]).tolist()) if ends[0] < ends[1]]
-            for own in chunks
-        )
+        bands, stripes = map(_ranges, chunks)
         blocks = [
             [block for block, width in zip(band, source.widths, strict=True) if width]
             for band, height in zip(source.blocks, source.heights, strict=True)
@@ -105,16 +102,47 @@ class Grid:
             # As many shards as there were blocks, unless fewer are small enough.
             step = max(-(-width // len(self.bands)), SHARD_VALUES // self.rows)
             for start in range(0, width, step):
-                columns = slice(start, min(start + step, width))
+                columns = np.arange(start, min(start + step, width))
                 shards.append(
                     task(_stack, *(task(_cut, band[at], columns) for band in self.blocks))
                 )
-                stripes.append(slice(stripe.start + start, stripe.start + columns.stop))
+                stripes.append(slice(stripe.start + start, stripe.start + start + len(columns)))
         return replace(self, blocks=[shards], bands=[slice(0, self.rows)], stripes=stripes)
 
+    def take_columns(self, columns: Array) -> "Grid":
+        """With these columns, which ascend."""
+        places = [
+            columns[(columns >= own.start) & (columns < own.stop)] - own.start
+            for own in self.stripes
+        ]
+        blocks = [
+            [task(_cut, block, own) for block, own in zip(band, places, strict=True) if len(own)]
+            for band in self.blocks
+        ]
+        stripes = _ranges([*map(len, places)])
+        return replace(
+            self, blocks=blocks, stripes=stripes, header=self.header.take_columns(columns)
+        )
 
-def _cut(block: Table, columns: slice) -> Table:
-    return take_columns(as_container(block), np.arange(columns.start, columns.stop), Job(1))
+    def in_one_stripe(self) -> "Grid":
+        """For a few columns."""
+        if len(self.stripes) == 1:
+            return self
+        blocks = [[task(_side_by_side, *band)] for band in self.blocks]
+        return replace(self, blocks=blocks, stripes=[slice(0, self.header.columns)])
+
+
+def _ranges(sizes: list[int]) -> list[slice]:
+    """Consecutive ranges of these sizes, without the empty ones."""
+    return [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]).tolist()) if ends[0] < ends[1]]
+
+
+def _side_by_side(*blocks: Table) -> Table:
+    return join_columns(list(blocks), any(map(sparse.issparse, blocks)), Job(1))
+
+
+def _cut(block: Table, columns: Array) -> Table:
+    return take_columns(as_container(block), columns, Job(1))
 
 
 def _stack(*parts: Table) -> Table:

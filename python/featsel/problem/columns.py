@@ -77,4 +77,4 @@ def _unknown(item: Any, count: int, names: Array | None) -> str:
 
 
 def column_label(column: int, names: Array | None) -> str:
-    return f"column {column}" if names is None else f"column {names[column]!r}"
+    return f"column {int(column) if names is None else names[column : column + 1].item()!r}"

@@ -116,12 +116,13 @@ class Data:
 
     def extent(self, *, allow_nan: bool = False) -> Extent:
         """Refuses infinity, and values too large or too small to square."""
-        extent = self._measure()
+        extent = self.measure()
         if extent.beyond_limits().any() or (not allow_nan and extent.has_gaps.any()):
             self.refuse_values(allow_nan=allow_nan)
         return extent
 
-    def _measure(self) -> Extent:
+    def measure(self) -> Extent:
+        """As `extent`, but it refuses nothing."""
         return Extent(*_featsel.extent(self.job, self.matrix).reshape(-1, 4).T)
 
     def bounds(self) -> "_featsel.Bounds":
@@ -155,7 +156,7 @@ class Data:
                 f"X has NaN in {place}, which {self.owner} cannot take. Impute it first. "
                 "Some selectors take NaN as it is, such as FTest"
             )
-        extent = self._measure()
+        extent = self.measure()
         column = int(extent.beyond_limits().argmax())
         if (size := extent.sizes[column]) < SMALLEST:
             raise ValueError(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 
@@ -27,14 +28,15 @@ class Schema(Stored):
     @cached_property
     def has_strings(self) -> bool:
         """Whether the labels are what scikit-learn calls feature names."""
-        return self.labels is not None and set(map(type, self.labels)) == {str}
+        return self.labels is not None and all(type(label) is str for label in self.labels)
 
     @cached_property
     def names(self) -> Array | None:
         """The labels, unless they only count the columns, as those of `DataFrame(array)` do."""
         if self.labels is None or self.has_strings:
             return self.labels
-        return None if same_labels(self.labels, np.arange(self.count)) else self.labels
+        counts = (isinstance(own, Integral) and own == at for at, own in enumerate(self.labels))
+        return None if all(counts) else self.labels
 
     def type_of(self, column: int) -> ColumnType | None:
         return None if self.types is None else self.types.get(column, NUMBER)
@@ -45,7 +47,8 @@ class Schema(Stored):
         types = self.types
         if types:
             types = {at: types[own] for at, own in enumerate(columns.tolist()) if own in types}
-        return Schema(len(columns), None if self.names is None else self.names[columns], types)
+        # Unnamed columns keep their old numbers, so that an error names them as the user does.
+        return Schema(len(columns), columns if self.names is None else self.names[columns], types)
 
     def without_rows(self) -> "Schema":
         """The levels of a nominal column may name every row, and a fit must not keep those."""

@@ -28,7 +28,7 @@ from featsel.runtime.parameters import (
 from featsel.runtime.records import Kernel, Schedule, Space, Stopping
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
-from featsel.selectors.schedule import Step, copies_of, schedule
+from featsel.selectors.schedule import Step, schedule
 
 
 @estimator
@@ -51,7 +51,7 @@ class Elimination(Kernelized, Search):
         eliminate: Callable[[Schedule], "_featsel.ScoredPicks"],
     ) -> Result:
         data, keep = problem.data, problem.keep
-        rounds = schedule(self.step, constant | copies_of(keep, data), keep)
+        rounds = schedule(self.step, constant, keep)
         found = eliminate(rounds)
         sizes, scores = np.array(rounds.sizes), np.zeros(data.columns)
         scores[rounds.columns] = found["scores"]

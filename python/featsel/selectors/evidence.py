@@ -19,7 +19,7 @@ from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Schedule
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
-from featsel.selectors.schedule import Step, copies_of, schedule
+from featsel.selectors.schedule import Step, schedule
 
 
 @estimator
@@ -109,7 +109,7 @@ class EvidenceSearch(Kernelized, Search):
         if self.direction == "forward":
             picks = _featsel.search(data.job, Forward(judge, Z, ~constant, cost), plan)
         else:
-            rounds = schedule(self.step, constant | copies_of(plan.keep, data), plan.keep)
+            rounds = schedule(self.step, constant, plan.keep)
             picks = _backward(data.job, judge, Z, rounds, cost)
         if constant.all() and not plan.keep:
             picks = _first(picks, 0)

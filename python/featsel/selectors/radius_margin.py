@@ -2,13 +2,14 @@
 
 from featsel.base.ranker import Ranker, Ranking
 from featsel.base.result import Result
+from featsel.base.textbook import Joint
 from featsel.models.radius_margin import LearnsWidths
 from featsel.problem.problem import Problem
 from featsel.runtime.parameters import estimator
 
 
 @estimator
-class RadiusMargin(LearnsWidths, Ranker):
+class RadiusMargin(Joint, LearnsWidths, Ranker):
     """Ranks by the width that the radius-margin bound gives each column (Chapelle et al., 2002).
 
     `scores_` holds the gammas of a Gaussian SVM on the standardised columns; near 0 means unused.
@@ -36,6 +37,8 @@ class RadiusMargin(LearnsWidths, Ranker):
         Give each column unit variance. Columns are always centred.
     max_iter : int, default=30
         Quasi-Newton steps. Many steps overfit if the columns are many.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
 
     Examples
     --------

@@ -9,6 +9,7 @@ from featsel import _featsel
 from featsel.base.capabilities import ANY_OUTPUTS, Capabilities
 from featsel.base.ranker import Ranker, Ranking
 from featsel.base.result import Result
+from featsel.base.textbook import Joint
 from featsel.models.dual import warn_unconverged
 from featsel.numerics.kernels import require_kernel_memory
 from featsel.numerics.ridge import solve_ridged
@@ -42,7 +43,7 @@ class Fit(NamedTuple):
 
 
 @estimator
-class RowSparse(Ranker):
+class RowSparse(Joint, Ranker):
     """`scores_` holds the norms of the weights. Columns without weight follow by how near they
     are to getting some.
 
@@ -87,6 +88,8 @@ class L21(RowSparse):
         Whether y holds classes or a quantity. None tells from its values.
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     scale : bool, default=True
         Give each column unit variance. Columns are always centred.
     loss : {"squared", "logistic"}, default="squared"
@@ -238,6 +241,8 @@ class RFS(RowSparse):
         Whether y holds classes or a quantity. None tells from its values.
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     scale : bool, default=True
         Give each column unit variance. Columns are always centred.
     gamma : float, default=1.0
