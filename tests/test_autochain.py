@@ -7,10 +7,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
+from sklearn.model_selection import TimeSeriesSplit
 from sklearn.preprocessing import MinMaxScaler, StandardScaler, normalize
 
 from featsel import AutoChain
 from featsel.choose import gaussian
+from featsel.choose.autochain import trials
 from featsel.metrics import ber
 from featsel.problem.read_data import read_data
 from featsel.problem.target import class_targets
@@ -109,3 +111,25 @@ def test_tiny_classes():
     assert AutoChain().fit(X, y).score(X, y) > 0.6
     with pytest.raises(ValueError, match="two classes of two rows"):
         AutoChain().fit(X, np.arange(60) == 0)
+
+
+def test_groups_keep_a_subject_from_being_recognised():
+    rng, subject = np.random.default_rng(0), np.arange(240) // 6
+    X, y = rng.normal(size=(40, 8))[subject] + 0.05 * rng.normal(size=(240, 8)), subject % 2
+    assert AutoChain().fit(X, y).leaderboard_[0]["loss"] < 0.02
+    assert AutoChain().fit(X, y, groups=subject).leaderboard_[0]["loss"] > 0.15
+
+
+def test_a_splitter_whose_folds_lack_a_class():
+    y = np.r_[np.arange(150) % 2, np.arange(150) % 3]
+    X = np.random.default_rng(0).normal(size=(300, 5)) + 4 * np.eye(5)[y]
+    assert AutoChain(cv=TimeSeriesSplit(3)).fit(X, y).score(X, y) > 0.9
+    with pytest.raises(ValueError, match="cv must hold out two classes"):
+        AutoChain(cv=[(np.flatnonzero(y == 0), np.flatnonzero(y))]).fit(X, y)
+
+
+def test_outputs_that_are_not_kept_are_computed_again(monkeypatch):
+    X, y = np.random.default_rng(0).normal(size=(150, 5)), np.arange(150) % 3
+    expected = AutoChain().fit(X + np.eye(5)[y], y).threshold_
+    monkeypatch.setattr(trials, "KEPT_OUTPUTS", 0)
+    assert_allclose(AutoChain().fit(X + np.eye(5)[y], y).threshold_, expected, atol=1e-3)

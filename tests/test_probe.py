@@ -20,7 +20,7 @@ from featsel import (
     ReliefF,
     Stability,
 )
-from support import basic, chosen, finds_own_size, lacks, selectors
+from support import basic, chosen, finds_own_size, is_ranker, lacks, selectors
 
 
 def simulated(noise, relevant, rng):
@@ -58,8 +58,12 @@ def test_the_false_discovery_rate_holds(selector, noise, relevant):
 def test_pvalues_count_the_probes_at_or_above():
     X, y = np.random.default_rng(0).random((40, 30)) < 0.2, np.arange(40) % 4 == 0
     probe, rng = Probe(TP(), n_probes=90).fit(X, y), np.random.RandomState(0)
-    probes = np.concatenate([X[y[rng.permutation(40)]].sum(axis=0) for _ in range(3)])
-    expected = (1 + (probes >= X[y].sum(axis=0)[:, None]).sum(axis=1)) / 91
+    probes, scores = (
+        np.array([X[y[rng.permutation(40)]].sum(axis=0) for _ in range(3)]),
+        X[y].sum(0),
+    )
+    pooled, own = (probes.ravel() >= scores[:, None]).sum(axis=1), (probes >= scores).sum(axis=0)
+    expected = np.maximum((1 + pooled) / 91, (1 + own) / 4 * (own > 0))
     assert_allclose(probe.pvalues_, expected)
     assert_allclose(probe.qvalues_, stats.false_discovery_control(expected))
 
@@ -68,7 +72,7 @@ def test_pvalues_count_the_probes_at_or_above():
 def test_every_ranking_selector_finds_the_strong_column(cls):
     X, y = basic(cls, rows=100)
     probe = Probe(cls(), n_probes=50, pvalue=0).fit(np.c_[X, np.ones(100)], y)
-    assert probe.pvalues_[[1, 6]].tolist() == [1 / 51, 1]
+    assert probe.pvalues_[[1, 6]].tolist() == [(1 if is_ranker(cls) else 2) / 51, 1]
     assert probe.order_[0] == 1
     assert 1 <= probe.get_support().sum() <= 3
 
@@ -123,8 +127,7 @@ def test_frames_and_sparse_data_give_the_same_answer(selector):
     X[:, 4], X[7, 1] = X[:, 4] > 0.7, np.nan
     frame = pd.DataFrame(X, columns=[*"abcdef"]).astype({"e": "category"})
     expected = Probe(selector).fit(frame, y)
-    # Once it has b, the search finds little more in e than in a probe.
-    assert expected.get_feature_names_out().tolist() == ["b", "e"][: 2 - isinstance(selector, JMI)]
+    assert expected.get_feature_names_out().tolist() == ["b", "e"]
     other = Probe(selector, categorical=[4]).fit(sparse.csc_array(X), y)
     assert_array_equal(other.pvalues_, expected.pvalues_)
 
@@ -154,3 +157,21 @@ def test_unequal_groups_leave_every_null_enough_rows(sizes):
     X = np.random.default_rng(0).normal(size=(len(groups), 5))
     for y in groups == 1, np.arange(len(groups)) % 30 == 0:
         assert np.median(Probe(S2N()).fit(X, y, groups=groups).pvalues_) > 0.1
+
+
+@pytest.mark.parametrize("selector", [MIM(), JMI()], ids=repr)
+def test_a_column_of_a_favoured_kind_gets_a_valid_pvalue(selector):
+    pvalues = []
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X = np.c_[rng.integers(8, size=150), rng.integers(2, size=(150, 25))]
+        pvalues.append(Probe(selector, n_probes=1040).fit(X, np.arange(150) % 2).pvalues_[0])
+    assert stats.ks_1samp(pvalues, stats.uniform.cdf, alternative="greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("selector", [MRMR(), GramSchmidt()], ids=repr)
+def test_a_search_keeps_related_columns_that_repeat_each_other(selector):
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    X = rng.normal(size=(400, 20))
+    X[:, :5] = (y + X[:, 0])[:, None] + [0, 0, 0.1, 0.1, 0.1] * X[:, :5]
+    assert chosen(Probe(selector), X, y) == [0, 1, 2, 3, 4]

@@ -133,7 +133,7 @@ def test_stability_counts_the_choices(monkeypatch):
         return result
 
     monkeypatch.setattr(FTest, "_learn", recording)
-    selector = Stability(FTest(5), n_subsamples=30).fit(X, y)
+    selector = Stability(FTest(5), n_subsamples=30, false_picks=None).fit(X, y)
     assert len(masks) == 30
     assert_allclose(selector.scores_, np.mean(masks, axis=0))
     assert_array_equal(selector.get_support(), np.sum(masks, axis=0) >= 18)
@@ -251,3 +251,19 @@ def test_the_fitted_selector_keeps_by_name():
     frame = pd.DataFrame(X, columns=[*"abcdef"])
     assert SelectCV(FTest(keep=["f"])).fit(frame, y).selector_.keep == ["f"]
     assert Stability(FTest(keep=["f"]), n_subsamples=4).fit(frame, y).scores_[5] == 1
+
+
+@pytest.mark.parametrize("selector", [FTest(), FTest(0.5), MRMR(8), FTest("all")], ids=repr)
+@pytest.mark.parametrize("width", [12, 70])
+def test_stability_keeps_its_bound_on_false_picks(selector, width):
+    wrapper, y = Stability(selector, n_subsamples=20), np.arange(100) % 2
+    tables = np.random.default_rng(0).normal(size=(6, 100, width))
+    assert np.mean([len(chosen(wrapper, X, y)) for X in tables]) <= 1
+    tables[0, :, :3] += 1.5 * y[:, None]
+    assert chosen(wrapper, tables[0], y)[:3] == [0, 1, 2]
+
+
+def test_stability_breaks_ties_by_strength():
+    X, y = basic(rows=200)
+    X[:, 5] += 5 * y
+    assert chosen(Stability(FTest(3), k=2, n_subsamples=10), X, y) == [1, 5]

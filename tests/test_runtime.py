@@ -1,15 +1,20 @@
 """Threads, progress, Ctrl-C and fork."""
 
+import io
 import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
+import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from scipy import linalg
+from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
 
+import featsel
 from featsel import RFS, Relief
+from featsel.runtime import threads
 from featsel.runtime.cores import thread_count
 from support import basic, chosen, counts, selectors
 
@@ -130,10 +135,51 @@ def test_a_fork_frees_the_limit_that_another_thread_holds():
         fit()
         threadpoolctl.threadpool_limits(2, "blas")
         before = threadpoolctl.threadpool_info()
-        with blas.blas_threads_for(0), blas._LIMIT.lock:
+        with blas.blas_threads_for(0), blas.ONE_BLAS_THREAD.lock:
             if os.fork() == 0:
                 fit()
                 os._exit(int(threadpoolctl.threadpool_info() != before))
         print(os.wait()[1])
     """
     assert run(code) == "0\n"
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "patience", "verbose", "shows"),
+    [
+        (True, 0, None, True),
+        (True, 1e9, None, False),
+        (False, 0, None, False),
+        (True, 0, False, False),
+    ],
+)
+def test_a_long_fit_shows_progress_on_a_terminal(
+    is_terminal, patience, verbose, shows, monkeypatch
+):
+    class Screen(io.StringIO):
+        def isatty(self):
+            return is_terminal
+
+    monkeypatch.setattr(sys, "stderr", Screen())
+    monkeypatch.setattr(threads, "PATIENCE", patience)
+    Relief(verbose=verbose).fit(*basic())
+    assert ("Relief: " in sys.stderr.getvalue()) == shows
+
+
+@pytest.mark.parametrize("name", ["LSSVMRFE", "EvidenceSearch", "StepwiseLogistic", "AutoChain"])
+def test_loops_of_lapack_calls_keep_blas_to_one_thread(name, monkeypatch):
+    counts = set()
+
+    def watching(call):
+        def watched(*given, **options):
+            counts.update(own.num_threads for own in libraries.lib_controllers)
+            return call(*given, **options)
+
+        return watched
+
+    libraries = ThreadpoolController().select(user_api="blas")
+    for module, call in (np.linalg, "eigh"), (np.linalg, "pinv"), (linalg, "get_lapack_funcs"):
+        monkeypatch.setattr(module, call, watching(getattr(module, call)))
+    with threadpool_limits(2, "blas"):
+        getattr(featsel, name)().fit(*basic())
+    assert counts == {1}

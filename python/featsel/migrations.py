@@ -71,7 +71,8 @@ def _result_of_format_1(cls: type, state: State, build: Build) -> Any:
     if "_chosen" in state:
         excluded["not among the best k_"] = np.delete(np.arange(len(scores)), state.pop("_chosen"))
     if "_above" in state:
-        probes = {"above": state.pop("_above"), "n_probes": state["n_probes_"]}
+        least = 1 / (1 + state["n_probes_"])
+        probes = {"chances": (1 + state.pop("_above")) * least, "least": least}
         return make("ProbeRanking", merit=merit, excluded=excluded, **probes)
     return make("Ranking", merit=merit, excluded=excluded)
 

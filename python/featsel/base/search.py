@@ -127,10 +127,10 @@ def path_of(
     return path.filled(Cut.of(selector, path.count))
 
 
-def picks_of(search: Search, problem: Problem, job: Job) -> Array:
+def search_on(search: Search, problem: Problem, job: Job) -> SearchPath:
     path = learn(search, problem, job)
     assert isinstance(path, SearchPath)
-    return path.picks
+    return path
 
 
 def _size(cut: Cut, columns: int, finds_own_size: bool) -> int:

@@ -2,22 +2,21 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from featsel.base.cut import Cut, has_limit
 from featsel.base.ranker import Ranker, Tested, TestedRanking, benjamini_hochberg
 from featsel.base.result import Result
-from featsel.base.search import Search, picks_of
-from featsel.base.selector import Selector, learn, result_of
+from featsel.base.search import Search
+from featsel.base.selector import Selector, result_of
+from featsel.choose.probing import Probing
 from featsel.choose.wrapping import Wrapping, fit_on
-from featsel.numerics.ties import RUN, tie_floor
+from featsel.numerics.ties import exceeds
 from featsel.problem.problem import Problem
 from featsel.runtime.parameters import Count, Seed, estimator
 from featsel.runtime.threads import Job
@@ -32,8 +31,9 @@ class Probe(Wrapping, Tested):
     """Keeps the columns that a selector prefers to probes (Stoppiglia et al., 2003).
 
     A probe is a real column with its rows shuffled, so it is as sparse, and unrelated to y. A
-    column's p-value is (1 + the probes at or above it) / (1 + the probes). With neither `pvalue`
-    nor `fdr`, `fdr` is 0.05. `pvalue=0` keeps the columns that beat every probe.
+    column's p-value is the share of the probes at or above it: of all probes, or of its own if
+    that is larger. With neither `pvalue` nor `fdr`, `fdr` is 0.05. `pvalue=0` keeps the columns
+    that beat every probe.
 
     What is tested is whether a column is related to y at all, and not whether it adds to the
     others: all the copies of a relevant column can pass. If the inner selector has a `k` or a
@@ -46,8 +46,8 @@ class Probe(Wrapping, Tested):
         here.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     k : int, float, {"log2", "all"} or None, default=None
         A cap on the columns to keep. It can be changed after `fit`.
     keep : names, positions, mask or None, default=None
@@ -63,8 +63,8 @@ class Probe(Wrapping, Tested):
     fdr : float or None, default=None
         The false discovery rate to hold, by Benjamini and Hochberg's (1995) rule.
     n_probes : int or None, default=None
-        How many probes to score. None takes enough for a lone column to pass the limit: at least 20
-        for each column, or 40 with a univariate selector.
+        How many probes to score. None takes enough for a lone column to pass the limit: from 20
+        to 200 for each column, or more for a strict limit.
     random_state : int, RandomState or None, default=0
         The seed. With None, every fit draws anew.
 
@@ -73,9 +73,9 @@ class Probe(Wrapping, Tested):
     scores_ : array
         The selector's. Where columns affect each other's scores, the mean over the rounds.
     pvalues_, qvalues_ : array
-        The probes of all columns are pooled. So the rates hold over the columns together, while
-        a single column of a kind that the score favours gets too small a p-value.
+        Each column's p-value, and the least `fdr` at which it is kept.
     n_probes_ : int
+        The number of probes that were scored.
 
     Examples
     --------
@@ -112,26 +112,27 @@ class Probe(Wrapping, Tested):
         )
         rng = check_random_state(self.random_state)
         trial = Probing(inner, problem.without_weightless(), varied, count, rng, Job(inner.n_jobs))
-        scores, merit, above = alone.scores.copy(), None, np.full(alone.count, count)
+        scores, merit, pvalues = alone.scores.copy(), None, np.ones(alone.count)
         if count and isinstance(inner, Search):
-            above, merit = trial.race(self._fdr() or 0, self.pvalue or 0)
+            pvalues, merit = trial.race(self._fdr() or 0, self.pvalue or 0)
         elif count and inner.capabilities.marginal:
-            above = _count_above(scores, trial.null_scores())
+            pvalues = trial.against_nulls(scores)
         elif count:
-            scores, above = trial.scores_beside_probes()
-        above[alone.useless] = count
+            scores, pvalues = trial.beside_probes()
+        pvalues[alone.useless] = 1
+        least = _tests_of(inner) / (1 + count)
         result = ProbeRanking.of(
             problem,
             scores,
             alone.mask_of(alone.constant),
             merit=merit,
-            above=above,
-            n_probes=count,
+            chances=pvalues,
+            least=least,
             excluded={"dropped by the selector": ~fitted.get_support()} if has_limit(inner) else {},
             attributes={"n_probes_": count},
         )
         failed = result.insignificant(Cut(pvalue=self.pvalue, fdr=self._fdr())).values()
-        if (above[varied] == 0).any() and np.any(list(failed), axis=0).all():
+        if (~exceeds(pvalues[varied], least)).any() and np.any(list(failed), axis=0).all():
             warnings.warn(
                 f"{count:,} probes are too few for this limit; raise n_probes", stacklevel=4
             )
@@ -148,17 +149,22 @@ class Probe(Wrapping, Tested):
         rounds = max(20, math.ceil(1 / (least_p * columns) - 1e-9))
         if inner.capabilities.marginal:
             rounds = max(2 * rounds, min(200, 20 * (500 // columns)))
-        return min(rounds, MOST_ROUNDS)
+        return min(rounds * _tests_of(inner), MOST_ROUNDS)
+
+
+def _tests_of(inner: Selector) -> int:
+    """A search tests each column twice: by its place, and by its score alone."""
+    return 2 if isinstance(inner, Search) else 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ProbeRanking(TestedRanking):
-    # For each column, how many of the probes are at or above it.
-    above: Array
-    n_probes: int
+    # The p-values, and that of a column which beats every probe.
+    chances: Array
+    least: float
 
     def _pvalues(self) -> Array:
-        return (1 + self.above) / (1 + self.n_probes)
+        return self.chances
 
     @cached_property
     def qvalues(self) -> Array:
@@ -168,73 +174,7 @@ class ProbeRanking(TestedRanking):
 
     def insignificant(self, cut: Cut) -> dict[str, Array]:
         """A `pvalue` of 0 asks for the least that there can be."""
-        least = 1 / (1 + self.n_probes)
-        return super().insignificant(replace(cut, pvalue=least) if cut.pvalue == 0 else cut)
-
-
-@dataclass
-class Probing:
-    """Sets the columns against `count` probes. A round makes one of each `varied` column."""
-
-    inner: Any
-    problem: Problem
-    varied: Array
-    count: int
-    rng: np.random.RandomState
-    job: Job
-
-    def null_scores(self) -> Iterator[Array]:
-        """For a marginal score, shuffling y scores a probe of every column without making any."""
-        for counted in self._rounds():
-            scores = learn(self.inner, self.problem.null(self.rng), self.job).scores
-            yield scores[self.varied][counted]
-
-    def scores_beside_probes(self) -> tuple[Array, Array]:
-        """Each column's mean score, and the probes of all rounds at or above it."""
-        width, total, probes = len(self.varied), np.zeros(self.problem.data.columns), []
-        for both, counted in self._widened():
-            scores = learn(self.inner, both, self.job).scores
-            total += scores[width:]
-            probes.append(scores[:width][counted].copy())
-        return total / len(probes), _count_above(total / len(probes), probes)
-
-    def race(self, fdr: float, pvalue: float) -> tuple[Array, Array]:
-        """For a search: the probes that are picked before each column, and its mean place, negated.
-
-        A search goes on until so many probes have entered that no later pick could pass.
-        """
-        width, kept, size = len(self.varied), len(self.problem.keep), 16
-        above, places = (
-            np.zeros(self.problem.data.columns, int),
-            np.zeros(self.problem.data.columns),
-        )
-        search = clone(self.inner)
-        for both, counted in self._widened():
-            while True:
-                search.set_params(k=min(size + kept, both.data.columns))
-                picks = picks_of(search, both, self.job)[kept:]
-                needed = max(2 + 2 * fdr * len(picks), pvalue * width)
-                if np.count_nonzero(picks < width) >= needed or len(picks) != size:
-                    break
-                size *= 2
-            place = np.full(both.data.columns, len(picks))
-            place[picks] = np.arange(len(picks))
-            above += np.sort(place[:width][counted]).searchsorted(place[width:], "right")
-            places += place[width:]
-        return above, -(above + places / (places.max() + 1))
-
-    def _rounds(self) -> Iterator[Array | slice]:
-        """Which of each round's probes count. In the last, that may be only some."""
-        width = len(self.varied)
-        for done in range(0, self.count, width):
-            self.problem.data.job.report("scoring probes", done, self.count)
-            left = self.count - done
-            yield slice(None) if left >= width else self.rng.permutation(width)[:left]
-
-    def _widened(self) -> Iterator[tuple[Problem, Array | slice]]:
-        controls = self.problem.data.take_columns(self.varied).by_rows()
-        for counted in self._rounds():
-            yield self.problem.beside_shuffled(controls, self.rng), counted
+        return super().insignificant(replace(cut, pvalue=self.least) if cut.pvalue == 0 else cut)
 
 
 def _require_rule(inner: Any) -> None:
@@ -249,14 +189,3 @@ def _require_rule(inner: Any) -> None:
             f"{name} finds its own size and ranks no other column, so probes give it no "
             "p-values; use it alone, or in Stability"
         )
-
-
-def _count_above(scores: Array, probes: Iterable[Array]) -> Array:
-    order, counts = np.argsort(scores), np.zeros(len(scores), int)
-    # A probe that differs by rounding alone is a tie.
-    bars = tie_floor(scores[order], RUN)
-    for batch in probes:
-        counts += len(batch) - np.sort(batch).searchsorted(bars)
-    above = np.empty_like(counts)
-    above[order] = counts
-    return above

@@ -57,8 +57,8 @@ class SelectCV(Wrapping):
         classes and up to 1,500 rows. It takes gaps and nominal columns, and sees interactions.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     k : int, float, {"log2", "all"} or None, default=None
         A cap on the columns to keep. It can be changed after `fit`.
     keep : names, positions, mask or None, default=None

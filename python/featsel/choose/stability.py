@@ -1,23 +1,26 @@
 """Selection by how often a column is chosen."""
 
+import math
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from featsel.base.cut import Cut, has_limit
+from featsel.base.cut import LIMITS, Cut, has_limit
 from featsel.base.ranker import Ranking
 from featsel.base.result import Result
-from featsel.base.selector import Selector
+from featsel.base.selector import Selector, learn
 from featsel.choose.curve import can_rank, ranking_of
 from featsel.choose.wrapping import Wrapping, constant_columns, fit_on, for_workers, run_each
 from featsel.metrics.selections import stability_of
+from featsel.numerics.ties import count_above
 from featsel.problem.folds import places_in_class
 from featsel.problem.levels import number_levels
 from featsel.problem.problem import Problem
 from featsel.runtime.parameters import (
     Fraction,
+    Positive,
     Seed,
     Share,
     estimator,
@@ -26,17 +29,15 @@ from featsel.runtime.parameters import (
 from featsel.runtime.types import Array, Table
 
 DEFAULT_THRESHOLD = 0.6
-# The fewest columns, shuffled copies included, among which the default 10 are chosen.
-LEAST_COLUMNS = 60
 
 
 @estimator
 class Stability(Wrapping):
     """Keeps the columns that a selector chooses in most subsamples (Meinshausen & Bühlmann, 2010).
 
-    The selector may be any with `get_support`, and keeps its own `k` and limits. One of ours
-    that has none chooses 10 columns. In a narrow table that would take the noise every time, so
-    shuffled copies of the columns then compete for the places.
+    The selector may be any with `get_support`, and keeps its own `k` and limits. A selector that
+    must fill its `k` places would take the same noise every time in a narrow table. So shuffled
+    copies of the columns compete with them, as many as the bound on `false_picks` asks for.
 
     Parameters
     ----------
@@ -45,8 +46,8 @@ class Stability(Wrapping):
         here.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     k : int, float, {"log2", "all"} or None, default=None
         A cap on the columns to keep. It can be changed after `fit`.
     keep : names, positions, mask or None, default=None
@@ -64,6 +65,9 @@ class Stability(Wrapping):
         How many times the selector is fitted.
     fraction : float, default=0.5
         The share of each class, or of the groups, in a subsample. It is rounded up.
+    false_picks : float or None, default=1.0
+        A bound on the expected number of noise columns that pass the default threshold, for one
+        of featsel's selectors that is cut by `k`. None adds no shuffled copies.
     random_state : int, RandomState or None, default=0
         The seed. With None, every fit draws anew.
 
@@ -86,6 +90,7 @@ class Stability(Wrapping):
     threshold: Share | None = None
     n_subsamples: Annotated[int, whole(2)] = 100
     fraction: Fraction = 0.5
+    false_picks: Positive | None = 1.0
     random_state: Seed = 0
 
     # Under metadata routing, weights that are meant for another step do not come here unasked.
@@ -96,19 +101,19 @@ class Stability(Wrapping):
         return self._fit(X, y, sample_weight, groups)
 
     def _learn(self, problem: Problem) -> Result:
-        inner, constant, copies = self._inner(problem), constant_columns(problem), 0
-        if isinstance(inner, Selector) and not (
-            inner.capabilities.finds_own_size or has_limit(inner)
-        ):
-            copies = (LEAST_COLUMNS - 1) // len(constant)
+        inner, constant = self._inner(problem), constant_columns(problem)
+        # First, so that an error names a row as the user counts them.
+        fitted, controls = fit_on(inner, problem), 0
+        if self.false_picks and _fills_its_places(inner):
+            places = int(fitted.get_support().sum())
+            inner.set_params(k=places)
+            controls = _controls_for(places - len(problem.keep), len(constant), self.false_picks)
         rng, drawn = (
             check_random_state(self.random_state),
             for_workers(problem.without_weightless()),
         )
         masks = [self._draw(drawn, rng) for _ in range(self.n_subsamples)]
-        tasks = [(inner, drawn, rows, copies, rng.randint(2**31 - 1)) for rows in masks]
-        # First, so that an error names a row as the user counts them.
-        fitted = fit_on(inner, problem)
+        tasks = [(inner, drawn, rows, controls, rng.randint(2**31 - 1)) for rows in masks]
         choices = run_each(problem.data.job, "subsample", _choice, tasks)
         shares = np.bincount(np.concatenate(choices), minlength=len(constant)) / len(tasks)
         attributes = {"stability_": stability_of(shares, len(tasks))}
@@ -136,9 +141,43 @@ class Stability(Wrapping):
         return cut if has_limit(self) else replace(cut, threshold=DEFAULT_THRESHOLD)
 
 
-def _choice(selector: Any, problem: Problem, rows: Array, copies: int, seed: int) -> Array:
-    part = problem.take_rows(np.flatnonzero(rows))
-    if copies:
-        part = part.beside_shuffled(part.data, np.random.RandomState(seed), copies)
-    chosen = fit_on(selector, part).get_support(indices=True) - copies * problem.data.columns
-    return chosen[chosen >= 0]
+def _fills_its_places(selector: Any) -> bool:
+    """Whether it takes a set number of columns, however weak they are."""
+    if not isinstance(selector, Selector) or selector.capabilities.finds_own_size:
+        return False
+    return all(getattr(selector, name, None) is None for name in LIMITS)
+
+
+def _controls_for(places: int, columns: int, false_picks: float) -> int:
+    """How many shuffled columns bring the expected false picks down to the bound.
+
+    With q places among P columns, a noise column passes the threshold t with a chance of at most
+    (q / P)^2 / (2 t - 1), by theorem 1 of Meinshausen and Bühlmann (2010).
+    """
+    width = places * math.sqrt(columns / (false_picks * (2 * DEFAULT_THRESHOLD - 1)))
+    return max(0, math.ceil(width) - columns)
+
+
+def _choice(selector: Any, problem: Problem, rows: Array, controls: int, seed: int) -> Array:
+    part, rng = problem.take_rows(np.flatnonzero(rows)), np.random.RandomState(seed)
+    if not controls:
+        return fit_on(selector, part).get_support(indices=True)
+    copies, more = divmod(controls, problem.data.columns)
+    some = np.sort(rng.permutation(problem.data.columns)[:more])
+    if selector.capabilities.marginal:
+        return _chosen_beside_nulls(selector, part, [slice(None)] * copies + [some], rng)
+    tables = [part.data] * copies + [part.data.take_columns(some)] * (more > 0)
+    chosen = fit_on(selector, part.beside_shuffled(tables, rng)).get_support(indices=True)
+    return chosen[chosen >= controls] - controls
+
+
+def _chosen_beside_nulls(
+    selector: Any, problem: Problem, controls: list[Any], rng: np.random.RandomState
+) -> Array:
+    """For a marginal score, shuffling y scores shuffled copies without making any."""
+    fitted = fit_on(selector, problem)
+    nulls = np.concatenate([learn(selector, problem.null(rng)).scores[own] for own in controls])
+    chosen = np.setdiff1d(fitted.get_support(indices=True), problem.keep)
+    chosen = chosen[np.argsort(fitted.ranking_[chosen])]
+    ahead = np.arange(len(chosen)) + count_above(fitted.scores_[chosen], [nulls])
+    return np.r_[problem.keep, chosen[ahead < len(chosen)]].astype(np.intp)

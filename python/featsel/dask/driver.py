@@ -78,7 +78,7 @@ def _fit(selector: Selector, form: Form, source: Source) -> Selector:
     target = read_target(
         y, weights, grid.rows, owner, selector.task, several=capabilities.several_outputs
     )
-    with Job(selector.n_jobs, owner if selector.verbose else None) as job:
+    with Job.of(owner, selector.n_jobs, selector.verbose) as job:
         keep = column_places(selector.keep, "keep", header.columns, header.names)
         problem = Problem(header, target, keep).run_by(owner, job)
         capabilities.require(problem, owner)

@@ -43,8 +43,8 @@ class KernelRidgeClassifier(Decider, Learner):
         eigenvalue times 1, 0.1, ... 1e-10.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     balance : bool, default=False
         Give each class the other's size as its target, so that they sum to 0.
 

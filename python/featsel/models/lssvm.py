@@ -9,6 +9,7 @@ from featsel.base.learner import Learner, LogOdds
 from featsel.models.evidence import Spectrum
 from featsel.numerics.kernels import Kernelized, kernel_values, require_kernel_memory
 from featsel.numerics.scaled import Scaled, standardized
+from featsel.runtime.blas import ONE_BLAS_THREAD
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import Positive, estimator
 from featsel.runtime.records import Kernel
@@ -28,8 +29,8 @@ class LSSVM(LogOdds, Kernelized, Learner):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     kernel : {"linear", "poly", "rbf"}, default="linear"
         The kernel: x.z; (x.z + coef0)**degree; or exp(-gamma |x - z|**2).
     degree : int, default=3
@@ -68,6 +69,7 @@ class LSSVM(LogOdds, Kernelized, Learner):
     scale: bool = True
     equal_priors: bool = False
 
+    @ONE_BLAS_THREAD
     def fit(self, X: Table, y: Any) -> Self:
         with self._job() as job:
             data, labels = self._training_set(X, y, job)

@@ -39,8 +39,8 @@ class BayesianMLP(LogOdds, Learner):
         The number of hidden units.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     n_init : int, default=3
         How many random starts to try. The one with the best evidence wins.
     scale : bool, default=True

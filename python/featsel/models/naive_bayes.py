@@ -26,8 +26,8 @@ class NaiveBayes(Decider, Learner):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
 
     Attributes
     ----------

@@ -60,8 +60,8 @@ class KernelSVC(Decider, Learner):
         The ridge on the kernel's diagonal: 1 / (2 C).
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     tol : float, default=0.0001
         The error that may remain in the margins, which are 1.
     max_iter : int or None, default=None

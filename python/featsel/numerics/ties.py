@@ -1,5 +1,7 @@
 """The rule for ties: scores that agree to 12 digits are equal, and the lower column wins."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from featsel._featsel import TIE
@@ -39,3 +41,14 @@ def best_of(scores: Array, count: int) -> Array:
     last = np.partition(scores, -count)[-count]
     near = np.flatnonzero(scores >= tie_floor(last, RUN))
     return near[order_by(scores[near])[:count]]
+
+
+def count_above(scores: Array, others: Iterable[Array]) -> Array:
+    """For each score, how many values of all the `others` are above it or tie with it."""
+    order, counts = np.argsort(scores), np.zeros(len(scores), int)
+    bars = tie_floor(scores[order], RUN)
+    for batch in others:
+        counts += len(batch) - np.sort(batch).searchsorted(bars)
+    above = np.empty_like(counts)
+    above[order] = counts
+    return above

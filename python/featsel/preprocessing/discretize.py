@@ -40,8 +40,8 @@ class Discretize(NamesColumns, OneToOneFeatureMixin, TransformerMixin, Learner):
         Columns with few values stay as they are, and with None all do.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     task : {"classification", "regression"} or None, default=None
         What y is, for bins='mdl'.
 

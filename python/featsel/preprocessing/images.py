@@ -74,8 +74,8 @@ class Convolve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         The weights to convolve with. None is `gauss_kernel()`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     shape : list of ints or None, default=None
         Height and width. None is square.
     order : {"F", "C"}, default="F"

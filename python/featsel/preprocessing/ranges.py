@@ -44,8 +44,8 @@ class RangeScale(Affine):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
 
     Attributes
     ----------
@@ -82,8 +82,8 @@ class ShiftScale(Affine):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     offset : float or None, default=None
         What to subtract. None is the least training value.
     factor : float or None, default=None

@@ -35,8 +35,8 @@ class Standardize(Scaler):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     center : bool, default=True
         Subtract the mean. That makes sparse data dense, and is refused above 1 GiB; False keeps it
         sparse.
@@ -87,8 +87,8 @@ class Normalize(Scaler):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     center : bool, default=False
         First subtract the row's own mean. That makes sparse data dense, and is refused above 1 GiB.
 

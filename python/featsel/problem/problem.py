@@ -79,16 +79,16 @@ class Problem:
                 break
         return replace(self, target=target)
 
-    def beside_shuffled(
-        self, controls: Data, rng: np.random.RandomState, copies: int = 1
-    ) -> "Problem":
-        """With shuffled copies of the `controls` before its own columns, so that they win ties.
+    def beside_shuffled(self, controls: list[Data], rng: np.random.RandomState) -> "Problem":
+        """With a shuffled copy of each of the `controls`. They come first, and so win ties.
 
         One shuffle serves all columns of a copy, which are thus correlated as the real ones are.
         """
-        data, values = self.data, controls.by_rows().values
-        parts = [values[shuffled_rows(data.rows, self.groups, rng)] for _ in range(copies)]
+        data = self.data
+        parts = [
+            own.by_rows().values[shuffled_rows(data.rows, self.groups, rng)] for own in controls
+        ]
         joined = join_columns([*parts, data.values], data.is_sparse, data.job)
-        data = data.with_columns(joined, np.r_[np.tile(controls.nominal, copies), data.nominal])
-        keep = [copies * controls.columns + column for column in self.keep]
+        data = data.with_columns(joined, np.concatenate([own.nominal for own in [*controls, data]]))
+        keep = [data.columns - self.data.columns + column for column in self.keep]
         return replace(self, data=data, keep=keep, source=None)

@@ -1,12 +1,13 @@
 """Keeping BLAS to one thread in loops of small calls.
 
 numpy and scipy each bring a BLAS, whose idle threads spin for a while. A loop that goes back and
-forth between the two, or between one and the core, can then take eight times as long.
+forth between the two, or between one and the core, can then take eight times as long. And an
+eigendecomposition makes its threads meet once a column, so on a busy machine they mostly wait.
 """
 
 import os
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ContextDecorator, nullcontext
 from functools import cache
 from typing import Any
 
@@ -17,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 LARGE_CALL = 2e9
 
 
-class _Limit:
+class _Limit(ContextDecorator):
     """It belongs to the process, so the first Python thread sets it and the last one lifts it."""
 
     def __init__(self) -> None:
@@ -45,9 +46,9 @@ class _Limit:
         self.lift_if_free()
 
 
-_LIMIT = _Limit()
+ONE_BLAS_THREAD = _Limit()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_LIMIT.forget_threads)
+    os.register_at_fork(after_in_child=ONE_BLAS_THREAD.forget_threads)
 
 
 @cache
@@ -57,4 +58,4 @@ def _libraries() -> Any:
 
 def blas_threads_for(operations: float) -> AbstractContextManager[None]:
     """For a loop whose largest calls take about so many `operations`."""
-    return nullcontext() if operations >= LARGE_CALL else _LIMIT
+    return nullcontext() if operations >= LARGE_CALL else ONE_BLAS_THREAD

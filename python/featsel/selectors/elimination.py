@@ -19,6 +19,7 @@ from featsel.numerics.scaled import Scaled, Spread, spread_of, standardized
 from featsel.problem.containers import matrix_parts
 from featsel.problem.problem import Problem
 from featsel.problem.target import Labels
+from featsel.runtime.blas import ONE_BLAS_THREAD
 from featsel.runtime.memory import require_memory
 from featsel.runtime.parameters import (
     Count,
@@ -29,6 +30,9 @@ from featsel.runtime.records import Kernel, Schedule, Space, Stopping
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 from featsel.selectors.schedule import Step, schedule
+
+# One swap of near-equal columns changes all later rounds. At this error, swaps are rare.
+TOLERANCE = 1e-6
 
 
 @estimator
@@ -57,6 +61,7 @@ class Elimination(Kernelized, Search):
         scores[rounds.columns] = found["scores"]
         return path_of(self, problem, found["picks"], scores, constant, sizes_=sizes)
 
+    @ONE_BLAS_THREAD
     def _rank_by_kernel(
         self,
         problem: Problem,
@@ -101,8 +106,8 @@ class SVMRFE(Weighted, Elimination):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -130,8 +135,8 @@ class SVMRFE(Weighted, Elimination):
     scale : bool, default=True
         Centre each column, and divide it by its range.
     tol : float or None, default=None
-        The error that may remain in the margins, which are 1. None solves small problems to 1e-6,
-        and large linear ones to 0.01, which can reorder columns of nearly equal weight.
+        The error that may remain in the margins, which are 1. None is 1e-6. A larger one is
+        quicker, and can reorder columns of nearly equal weight.
     max_sweeps : int, default=5000
         A cap on the sweeps of a linear round.
 
@@ -171,9 +176,9 @@ class SVMRFE(Weighted, Elimination):
         scale = (extent.to_unit_range if self.scale else 1.0) * ~spread.constant
         spread = spread._replace(mean=spread.mean * self.scale, shift=spread.shift * self.scale)
         if self.kernel == "linear":
-            return self._rank_linearly(problem, spread, scale, extent.nonzeros.sum())
+            return self._rank_linearly(problem, spread, scale)
         require_kernel_memory(data.rows, data.owner)
-        duals = Duals(data.job, target.signs(), self.tol or 1e-7)
+        duals = Duals(data.job, target.signs(), self.tol or TOLERANCE)
         ridge = np.diag(self._ridges(target))
         Z = Scaled.of(data, spread.mean, scale)
         ranked = self._rank_by_kernel(
@@ -186,9 +191,7 @@ class SVMRFE(Weighted, Elimination):
     def _ridges(self, target: Labels) -> Array:
         return 1 / (2 * self.C * target.weights)
 
-    def _rank_linearly(
-        self, problem: Problem, spread: Spread, scale: Array, nonzeros: float
-    ) -> Result:
+    def _rank_linearly(self, problem: Problem, spread: Spread, scale: Array) -> Result:
         data, target = problem.data, problem.labels
         machines = len(target.contrasts)
         shape = f"{data.owner} with {machines:,} machines"
@@ -197,7 +200,6 @@ class SVMRFE(Weighted, Elimination):
         )
 
         def eliminate(rounds: Schedule) -> "_featsel.ScoredPicks":
-            work = min(data.rows**2, nonzeros) * len(rounds.sizes)
             found = _featsel.eliminate_by_linear_svm(
                 data.job,
                 data.matrix,
@@ -205,7 +207,7 @@ class SVMRFE(Weighted, Elimination):
                 means=(spread.mean - spread.shift) * scale,
                 machines=target.machines,
                 ridges=self._ridges(target),
-                stopping=Stopping(self.tol or (1e-6 if work <= 3e6 else 1e-2), self.max_sweeps),
+                stopping=Stopping(self.tol or TOLERANCE, self.max_sweeps),
                 schedule=rounds,
             )
             if not found["converged"]:
@@ -228,8 +230,8 @@ class LSSVMRFE(Elimination):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None

@@ -14,6 +14,7 @@ from featsel.numerics.kernels import Kernelized, kernel_values, require_kernel_m
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.numerics.ties import best_of
 from featsel.problem.problem import Problem
+from featsel.runtime.blas import ONE_BLAS_THREAD
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Schedule
@@ -39,8 +40,8 @@ class EvidenceSearch(Kernelized, Search):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -95,6 +96,7 @@ class EvidenceSearch(Kernelized, Search):
     def capabilities(self) -> Capabilities:  # type: ignore[override]
         return Capabilities(finds_own_size=True, stops_at_k=self.direction == "forward")
 
+    @ONE_BLAS_THREAD
     def _learn(self, problem: Problem) -> Result:
         data, target = problem.data, problem.labels
         require_kernel_memory(data.rows, data.owner)

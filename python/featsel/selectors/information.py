@@ -24,8 +24,8 @@ class MIM(Binned, Ranker):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -69,8 +69,8 @@ class InfoGain(MIM):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -132,8 +132,8 @@ class MRMR(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -172,8 +172,8 @@ class MIFS(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -216,8 +216,8 @@ class MIFSU(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -260,8 +260,8 @@ class JMI(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -300,8 +300,8 @@ class JMIM(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -340,8 +340,8 @@ class CMIM(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -380,8 +380,8 @@ class CIFE(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -420,8 +420,8 @@ class ICAP(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -460,8 +460,8 @@ class DISR(Greedy):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None

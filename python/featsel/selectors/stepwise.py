@@ -10,6 +10,7 @@ from featsel.base.search import Search, path_of, plan_of
 from featsel.numerics.scaled import Scaled, standardized
 from featsel.numerics.ties import best_of
 from featsel.problem.problem import Problem
+from featsel.runtime.blas import ONE_BLAS_THREAD
 from featsel.runtime.memory import batches
 from featsel.runtime.parameters import Share, estimator
 from featsel.runtime.records import Plan
@@ -135,8 +136,8 @@ class StepwiseLogistic(Search):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -170,6 +171,7 @@ class StepwiseLogistic(Search):
 
     capabilities = Capabilities(finds_own_size=True, stops_at_k=True)
 
+    @ONE_BLAS_THREAD
     def _learn(self, problem: Problem) -> Result:
         if (self.p_enter or 0) > self.p_remove:
             raise ValueError("p_enter is above p_remove, so a column would leave as it enters")

@@ -44,8 +44,8 @@ class FCBF(Subset):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -90,8 +90,8 @@ class CFS(Subset):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -137,8 +137,8 @@ class Consistency(Subset):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None
@@ -179,8 +179,8 @@ class INTERACT(Subset):
         method itself sets the size. It can be changed after `fit`.
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     keep : names, positions, mask or None, default=None
         Columns that are always kept. They count towards `k`.
     categorical : names, positions, mask or None, default=None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from featsel.base.learner import linear_outputs
-from featsel.base.search import picks_of
+from featsel.base.search import search_on
 from featsel.base.selector import learn
 from featsel.choose import gaussian
 from featsel.models.naive_bayes import NaiveBayes
@@ -52,7 +52,7 @@ def rank(selector: str, data: Data, class_of: Array) -> Array:
         data, class_of = data.take_rows(rows), class_of[rows]
     problem = Problem(data, read_labels(class_of, data.rows, data.owner))
     if selector == "MRMR":
-        return picks_of(MRMR(MOST_PICKS), problem, data.job)
+        return search_on(MRMR(MOST_PICKS), problem, data.job).picks
     ranker = {"S2N": S2N, "FisherScore": FisherScore, "ReliefF": ReliefF}[selector]()
     result = learn(ranker, problem, data.job)
     keys = np.where(result.mask_of(result.constant), -1e300, result.scores)
@@ -76,7 +76,8 @@ def held_out(
             known, new = data.take_rows(train), data.take_rows(test)
             for view in views:
                 model = _naive_bayes(known.take_columns(slice(view.k)), labels.class_of[train])
-                yield view, None, _centred(linear_outputs(new.take_columns(slice(view.k)), *model))
+                outputs = linear_outputs(new.take_columns(slice(view.k)), *model)
+                yield view, None, _centred(_for_all(outputs, labels, train))
             continue
         all_distances = gaussian.squared_distances(both, len(basis), scaling, [v.k for v in views])
         for view, distances in zip(views, all_distances, strict=True):
@@ -110,8 +111,19 @@ def member_outputs(member: dict[str, Any], basis: Data, data: Data) -> Array:
 def _naive_bayes(data: Data, class_of: Array) -> tuple[Array, Array]:
     """Weights and intercepts, for equal priors."""
     model = NaiveBayes(n_jobs=data.job.threads).fit(data.values, class_of)
-    priors = np.log(np.bincount(class_of))
+    priors = np.log(np.unique(class_of, return_counts=True)[1])
     return model.coef_, model.intercept_ - (np.diff(priors) if len(priors) == 2 else priors)
+
+
+def _for_all(outputs: Array, labels: Labels, train: Array) -> Array:
+    """A class that the training rows lack, as whole groups may, gets each row's least output."""
+    present = np.unique(labels.class_of[train])
+    if len(present) == len(labels.classes):
+        return outputs
+    outputs = np.c_[np.zeros(len(outputs)), outputs] if len(present) == 2 else outputs
+    wide = outputs.min(axis=1, keepdims=True).repeat(len(labels.classes), axis=1)
+    wide[:, present] = outputs
+    return wide
 
 
 def _centred(outputs: Array) -> Array:

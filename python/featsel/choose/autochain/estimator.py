@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import optimize
@@ -13,17 +13,18 @@ from sklearn.utils.validation import check_is_fitted
 from featsel.base.fitted import NamesColumns
 from featsel.base.learner import Decider, Learner, as_decisions, probabilities
 from featsel.choose.autochain.chains import fit_member, member_outputs, rank
-from featsel.choose.autochain.trials import Tournament, Trial
+from featsel.choose.autochain.trials import Tournament, Trial, folds_of
 from featsel.choose.encoding import Encoding
 from featsel.problem.columns import Columns
 from featsel.problem.containers import as_container, take_columns
 from featsel.problem.data import Data
+from featsel.problem.folds import Folds
 from featsel.problem.read_data import read_data
 from featsel.problem.read_target import read_labels
 from featsel.problem.target import Labels, class_targets
 from featsel.problem.vectors import require_same_order
-from featsel.runtime.blas import blas_threads_for
-from featsel.runtime.parameters import Count, Positive, Seed, estimator, whole
+from featsel.runtime.blas import ONE_BLAS_THREAD
+from featsel.runtime.parameters import Count, Positive, Seed, estimator
 from featsel.runtime.types import Array, Table
 
 # The share of a time budget that goes to the search.
@@ -43,15 +44,15 @@ class AutoChain(Decider, NamesColumns, SelectorMixin, Learner):
     ----------
     n_jobs : int or None, default=None
         The number of threads. None uses all available cores.
-    verbose : bool or int, default=False
-        Show a progress bar.
+    verbose : bool, int or None, default=None
+        Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     time_budget : float or None, default=None
         Seconds after which it makes do with what it has. One fold and one member are always
         finished. A fit that is cut short does not repeat exactly.
     n_members : int, default=10
         The most chains to average. Those clearly behind the best are left out.
-    cv : int, default=5
-        The number of stratified folds.
+    cv : int, splitter or list of splits, default=5
+        The number of stratified folds, a splitter such as `TimeSeriesSplit`, or a list of splits.
     categorical : names, positions, mask or None, default=None
         More columns to read as unordered categories, beside those that hold text.
     random_state : int, RandomState or None, default=0
@@ -80,29 +81,37 @@ class AutoChain(Decider, NamesColumns, SelectorMixin, Learner):
 
     time_budget: Positive | None = None
     n_members: Count = 10
-    cv: Annotated[int, whole(2)] = 5
+    cv: Folds = 5
     categorical: Columns = None
     random_state: Seed = 0
 
-    def fit(self, X: Table, y: Any) -> Self:
+    # Under metadata routing, groups that are meant for a splitter do not come here unasked.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
+
+    @ONE_BLAS_THREAD
+    def fit(self, X: Table, y: Any, *, groups: Any = None) -> Self:
+        """The folds keep the rows of each of the `groups` together."""
         with self._job() as job:
             start, budget = time.monotonic(), self.time_budget or np.inf
             data = read_data(X, job, "AutoChain", categorical=self.categorical)
-            require_same_order(X, y=y)
+            require_same_order(X, y=y, groups=groups)
             labels, encoding = read_labels(y, data.rows, data.owner), Encoding.learn(data)
             if np.count_nonzero(labels.sizes > 1) < 2:
                 raise ValueError("AutoChain needs two classes of two rows or more to hold any out")
             schema = data.schema
             data, rng = encoding.apply(data), check_random_state(self.random_state)
-            tournament = Tournament(data, labels, self.cv, rng, start + SEARCH_SHARE * budget)
-            # The solves are small, and BLAS threads that wait for the next would hinder the core's.
-            with blas_threads_for(0):
-                trials = tournament.run()
+            tournament = Tournament(
+                data,
+                labels,
+                folds_of(self.cv, X, labels, groups, rng),
+                start + SEARCH_SHARE * budget,
+            )
+            trials = tournament.run()
             bar = trials[0].loss + 2 * tournament.error(trials[0].loss)
             chosen = [trial for trial in trials[: self.n_members] if trial.loss <= bar]
             members = _fit_members(chosen, data, labels, start + budget)
-        chosen = chosen[: len(members)]
-        outputs = np.mean([trial.outputs / trial.spread for trial in chosen], axis=0)
+            chosen = chosen[: len(members)]
+            outputs = tournament.mean_outputs(chosen)
         self._slope, self.threshold_ = _calibrate(outputs, tournament.truth[: len(outputs)])
         self._columns, self._basis = _compact(members, data)
         self._members, self._encoding, self.classes_ = members, vars(encoding), labels.classes
@@ -118,8 +127,8 @@ class AutoChain(Decider, NamesColumns, SelectorMixin, Learner):
             data = read_data(X, job, "AutoChain", categorical=encoding.nominal, known=self._schema)
             data = encoding.apply(data).take_columns(self._columns)
             basis = replace(data, values=self._basis)
-            outputs = [member_outputs(own, basis, data) / own["spread"] for own in self._members]
-        return as_decisions(self._slope * (np.mean(outputs, axis=0) - self.threshold_))
+            total = sum(member_outputs(own, basis, data) / own["spread"] for own in self._members)
+        return as_decisions(self._slope * (total / len(self._members) - self.threshold_))
 
     def predict_proba(self, X: Table) -> Array:
         """As if the classes were equally common."""
@@ -152,7 +161,7 @@ def _fit_members(
 ) -> list[dict[str, Any]]:
     members: list[dict[str, Any]] = []
     orders: dict[str, Array] = {}
-    for view, kernel, _, _, spread in trials:
+    for view, kernel, _, spread in trials:
         if members and time.monotonic() > deadline:
             break
         if view.selector not in orders:
