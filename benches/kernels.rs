@@ -131,7 +131,7 @@ fn information(criterion: &mut Criterion) {
         let rows = Rows::new(&input.class_of, 2, &input.weights, false);
         let (binning, nominal) = (Binning { method, count: None }, vec![false; input.shape.1]);
         let codes = Codes::new(ctx, &input.matrix(), rows, binning, (&nominal, &[])).unwrap();
-        Table::new(ctx, codes).unwrap()
+        Table::new(ctx, codes, false).unwrap()
     };
     on_matrices(criterion, "sketch", |ctx, input| {
         Sketch::of(ctx, &input.matrix(), &Rows::new(&input.class_of, 2, &input.weights, false))

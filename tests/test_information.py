@@ -22,7 +22,7 @@ SEEDS = st.integers(0, 10**6)
 def test_criteria_follow_their_definitions(name, seed, rows, keep):
     X, y = table(seed, rows)
     picks, gains = slow.greedy(name, X, y, 7, keep)
-    selector = getattr(featsel, name)(7, keep=keep).fit(X, y)
+    selector = getattr(featsel, name)(7, keep=keep, textbook=True).fit(X, y)
     assert selector.order_.tolist() == picks
     assert_allclose(selector.gains_, gains, atol=1e-11)
     assert_allclose(selector.scores_, [slow.mi(x, y) for x in X.T], atol=1e-12)
@@ -36,14 +36,15 @@ def test_many_classes_and_levels(cls):
         rng.random((600, 8)) < 0.7
     )
     picks, gains = slow.greedy(cls.__name__, X, y, 5)
-    selector = cls(5, bins=None).fit(X, y)
+    selector = cls(5, bins=None, textbook=True).fit(X, y)
     assert selector.order_.tolist() == picks
     assert_allclose(selector.gains_, gains)
 
 
 def test_beta_of_zero_is_ranking():
     X, y = table(0)
-    assert_array_equal(MIFS(12, beta=0).fit(X, y).order_, MIM(12).fit(X, y).order_)
+    search, ranker = MIFS(12, beta=0, textbook=True), MIM(12, textbook=True)
+    assert_array_equal(search.fit(X, y).order_, ranker.fit(X, y).order_)
 
 
 @pytest.mark.parametrize("bins", ["quantile", "uniform", "mdl", 4, ("uniform", 7)])
@@ -61,8 +62,8 @@ def test_a_gap_is_a_level():
 
 def test_fractional_weights_count_by_their_ratios():
     (X, y), weights = table(0), np.arange(90) % 3 + 1
-    expected = JMI(5, bins=None).fit(X, y, weights)
-    assert_allclose(JMI(5, bins=None).fit(X, y, weights / 7e3).gains_, expected.gains_, rtol=1e-9)
+    whole, parts = (JMI(5, bins=None, textbook=True).fit(X, y, w) for w in (weights, weights / 7e3))
+    assert_allclose(parts.gains_, whole.gains_, rtol=1e-9)
 
 
 @pytest.mark.parametrize("cls", [MRMR, CMIM, JMI])
@@ -86,9 +87,7 @@ def test_planted_words_are_found_in_tfidf(cls):
     rates = np.tile(rng.uniform(0.005, 0.06, 2000), (600, 1))
     rates[:, :20] = np.where(y[:, None] == np.arange(20) % 2, 0.25, 0.02)
     X = TfidfTransformer().fit_transform(sparse.csr_array(rng.poisson(rates)))
-    # These sum a penalty over the picks, which soon outweighs what any word tells.
-    least = 8 if cls.__name__ in ("MIFS", "MIFSU", "CIFE", "ICAP") else 18
-    assert cls(20).fit(X, y).get_support()[:20].sum() >= least
+    assert cls(20).fit(X, y).get_support()[:20].sum() >= 18
 
 
 def test_a_regression_frame():

@@ -27,14 +27,15 @@ from support import chosen, finds_own_size, is_binned, selectors, table
 @given(seed=st.integers(0, 10**6), rows=st.sampled_from([30, 90, 400]))
 def test_subsets_follow_their_definitions(cls, reference, seed, rows):
     X, y = table(seed, rows)
-    assert cls(bins=None).fit(X, y).order_.tolist() == reference(X, y)
+    assert cls(bins=None, textbook=True).fit(X, y).order_.tolist() == reference(X, y)
 
 
 @pytest.mark.parametrize(("cls", "reference"), [(CFS, slow.cfs), (Consistency, slow.consistency)])
 @pytest.mark.parametrize("seed", range(3))
 def test_wide_searches_start_from_keep(cls, reference, seed):
     X, y = table(seed, rows=60, columns=100)
-    assert cls(bins=None, keep=[0, 9]).fit(X, y).order_.tolist() == reference(X, y, [0, 9])
+    selector = cls(bins=None, keep=[0, 9], textbook=True)
+    assert selector.fit(X, y).order_.tolist() == reference(X, y, [0, 9])
 
 
 @selectors(lambda cls: finds_own_size(cls) and is_binned(cls))
@@ -60,7 +61,7 @@ def test_independent_columns_are_not_taken_for_copies():
 
 def test_thresholds():
     X, y = table(1, rows=400)
-    selector = FCBF(bins=None, threshold=0.02).fit(X, y)
+    selector = FCBF(bins=None, threshold=0.02, textbook=True).fit(X, y)
     assert selector.order_.tolist() == [f for f in slow.fcbf(X, y) if selector.scores_[f] > 0.02]
     assert (INTERACT(bins=None, delta=0.05).fit(X, y).gains_ > 0.05).all()
 
@@ -88,6 +89,7 @@ def test_weka_gives_the_same(weka, request):
         found = Discretize("mdl").fit(X, y).cuts_
         for ours, cuts in zip(found, expected["mdl_cut_points"], strict=True):
             assert_allclose(ours, cuts, rtol=1e-12)
+    options |= {"textbook": True}
     assert chosen(Consistency(**options), X, y) == expected["consistency"]["selected"]
     # Weka spread the gaps over the levels for these two, where we make them a level.
     if not np.isnan(X).any():

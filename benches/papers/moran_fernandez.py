@@ -70,14 +70,15 @@ def errors_on(name, problem):
     def run(selectors, ks=None):
         return study.compare(selectors, models, {name: (X, y)}, ks, scoring="accuracy")
 
-    subsets = {"CFS": CFS(**nominal), "INT": INTERACT(**nominal), "CONS": Consistency(**nominal)}
+    paper = {"textbook": True, **nominal}
+    subsets = {"CFS": CFS(**paper), "INT": INTERACT(**paper), "CONS": Consistency(**paper)}
     baselines = {"All": None, "Relevant": FTest(0, keep=relevant)}
     ks = [0.05, 0.1, "log2"] if is_sd else [0.1, 0.2, "log2"]
     parts = [
         run(subsets).means("classifier")[2],
         *(
             run([ranker], ks).means("classifier", "k")[2]
-            for ranker in (InfoGain(**nominal), ReliefF(rescore=False, **nominal))
+            for ranker in (InfoGain(**paper), ReliefF(rescore=False, **nominal))
         ),
         run(baselines).means("classifier")[2],
     ]

@@ -26,6 +26,27 @@ pub fn are_repeats(weights: &[f64]) -> bool {
         && weights.iter().all(|&weight| weight == weight as u64 as f64)
 }
 
+/// Whole weights of up to this typical size are repeats of a row.
+const MOST_REPEATS: f64 = 10.0;
+
+/// How many observations rows of these weights are worth.
+///
+/// Small whole weights are repeats. Large ones say how many people a row of a survey stands for,
+/// and add no evidence, so that they are worth Kish's (1965) effective number of rows, as
+/// fractional weights are. From [`MOST_REPEATS`] to its square, the one turns into the other.
+/// The `textbook` takes all whole weights for repeats.
+pub fn observations_of(weights: &[f64], textbook: bool) -> f64 {
+    let sum: f64 = weights.iter().sum();
+    let typical = weights.iter().map(|weight| weight * weight).sum::<f64>() / sum;
+    if !are_repeats(weights) {
+        sum / typical
+    } else if textbook || typical <= MOST_REPEATS {
+        sum
+    } else {
+        sum / typical * (MOST_REPEATS * MOST_REPEATS / typical).max(1.0)
+    }
+}
+
 /// The rows' classes and masses. A mass is a weight in whole units.
 pub struct Rows {
     pub class_of: Vec<u32>,
@@ -74,12 +95,14 @@ impl Rows {
             rows.classes[rows.class_of[row] as usize] += rows.mass(row);
         }
         rows.total = rows.classes.iter().sum();
-        // Whole weights are repeats. Others are worth Kish's (1965) effective number of rows.
-        let effective = || weights.iter().map(|weight| (weight / sum).powi(2)).sum::<f64>().recip();
-        rows.rows_per_mass = if whole { 1.0 } else { effective() / rows.total as f64 };
         let tabled = if whole { rows.total.min(4 * rows.carriers as u64) } else { 0 };
         rows.terms = (0..=tabled).map(|mass| rows.compute_term(mass)).collect();
-        rows
+        rows.worth(observations_of(weights, false))
+    }
+
+    /// The same rows, as this many observations.
+    pub fn worth(self, observations: f64) -> Self {
+        Self { rows_per_mass: observations / self.total as f64, ..self }
     }
 
     pub fn count(&self) -> usize {

@@ -10,6 +10,6 @@ mod store;
 pub(crate) use binning::{Binner, Run, cut_before};
 pub use binning::{Binning, MOST_BINS, Method, USUAL_BINS, apply_cuts, find_cuts};
 pub use joint::{Partner, Tally};
-pub use mass::{Entropy, Rows, are_repeats, bits, symmetric_uncertainty, term_of};
+pub use mass::{Entropy, Rows, are_repeats, bits, observations_of, symmetric_uncertainty, term_of};
 pub use sketch::Sketch;
 pub use store::Codes;

@@ -53,14 +53,16 @@ impl Sketch {
         Ok(merged)
     }
 
-    /// As [`super::find_cuts`] for rows of this `total` weight, and which columns are constant.
+    /// As [`super::find_cuts`] for rows of this `total` weight, which are worth `observations`.
+    /// Also says which columns are constant.
     pub fn cuts(
         &self,
         ctx: &Context,
         total: f64,
+        observations: f64,
         binning: Binning,
     ) -> Result<(Vec<f64>, Vec<usize>, Vec<bool>)> {
-        let rows = Rows::new(&[0], 1, &[total], false);
+        let rows = Rows::new(&[0], 1, &[total], false).worth(observations);
         let mut binner = Binner::new(ctx, &rows, binning);
         let (mut cuts, mut starts, mut constant) = (Vec::new(), vec![0], Vec::new());
         for column in 0..self.ends.len() {

@@ -114,6 +114,11 @@ impl Codes {
         self.columns[column].entropy
     }
 
+    /// The number of levels that have mass.
+    pub fn level_count(&self, column: usize) -> usize {
+        self.columns[column].levels as usize + 1
+    }
+
     /// Whether the column had one value even before it was binned.
     pub fn is_constant(&self, column: usize) -> bool {
         self.columns[column].constant

@@ -24,18 +24,42 @@ pub(super) trait Merit {
     ) -> Result<Vec<(usize, f64)>>;
 }
 
+pub(super) fn columns_of(picks: &[Pick]) -> Vec<usize> {
+    picks.iter().map(|pick| pick.column).collect()
+}
+
 /// A subset in the order of its growth, and its merit.
 #[derive(Clone)]
 struct Node(Vec<Pick>, f64);
 
 impl Node {
-    fn columns(&self) -> Vec<usize> {
-        self.0.iter().map(|pick| pick.column).collect()
-    }
-
     fn with(&self, column: usize, merit: f64) -> Self {
         Self([&self.0[..], &[Pick { column, gain: merit - self.1 }]].concat(), merit)
     }
+}
+
+/// Takes `columns` in turn.
+fn grow(
+    ctx: &Context,
+    merit: &mut impl Merit,
+    empty_merit: f64,
+    columns: &[usize],
+) -> Result<Node> {
+    let mut node = Node(Vec::new(), empty_merit);
+    for (at, &column) in columns.iter().enumerate() {
+        node = node.with(column, merit.with(ctx, &columns[..at], column)?);
+    }
+    Ok(node)
+}
+
+/// Each of `columns` with the rise in merit from those before it.
+pub(super) fn gains(
+    ctx: &Context,
+    mut merit: impl Merit,
+    empty_merit: f64,
+    columns: &[usize],
+) -> Result<Vec<Pick>> {
+    Ok(grow(ctx, &mut merit, empty_merit, columns)?.0)
 }
 
 /// The best subset that holds `keep`. Each gain is the rise in merit from the subset before.
@@ -45,16 +69,13 @@ pub(super) fn best_first(
     empty_merit: f64,
     keep: &[usize],
 ) -> Result<Vec<Pick>> {
-    let mut incumbent = Node(Vec::new(), empty_merit);
-    for (at, &column) in keep.iter().enumerate() {
-        incumbent = incumbent.with(column, merit.with(ctx, &keep[..at], column)?);
-    }
+    let mut incumbent = grow(ctx, &mut merit, empty_merit, keep)?;
     let (mut queue, mut stale) = (vec![incumbent.clone()], 0);
     ctx.begin("searching", 0);
     while stale < PATIENCE && !queue.is_empty() {
         let parent = queue.remove(0);
         stale += 1;
-        for (column, merit) in merit.extensions(ctx, &parent.columns(), incumbent.1)? {
+        for (column, merit) in merit.extensions(ctx, &columns_of(&parent.0), incumbent.1)? {
             if merit > incumbent.1 + MARGIN {
                 (incumbent, stale) = (parent.with(column, merit), 0);
             }

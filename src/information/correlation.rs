@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Table;
-use super::best_first::{Merit, PATIENCE, best_first};
+use super::best_first::{Merit, PATIENCE, best_first, columns_of};
+use super::chance::POSSIBLE;
 use crate::error::Result;
 use crate::exec::Context;
 use crate::search::{Pick, Search, drive};
@@ -40,13 +41,17 @@ impl Search for Fcbf<'_> {
     }
 }
 
+/// The columns above `threshold` up to the grade [`POSSIBLE`], or else of the best there is.
 fn relevant(table: &Table, threshold: f64) -> Vec<usize> {
     let mut columns = table.ranked(Table::correlation);
     columns.retain(|&column| table.correlation(column) > threshold);
+    let last = columns.first().map_or(0, |&best| table.grade(best)).max(POSSIBLE);
+    columns.retain(|&column| table.grade(column) <= last);
     columns
 }
 
-/// Columns that the locally predictive step adds have a gain of zero.
+/// Searches the columns of the best grade, and goes on from there with the doubtful ones, which
+/// come last. Columns that the locally predictive step adds have a gain of zero.
 pub fn cfs(
     ctx: &Context,
     table: &Table,
@@ -54,20 +59,21 @@ pub fn cfs(
     locally_predictive: bool,
 ) -> Result<Vec<Pick>> {
     let candidates = relevant(table, 0.0);
-    let merit = Hall {
-        table,
-        candidates: &candidates,
-        reach: 64,
-        rows: HashMap::new(),
-        pairs: HashMap::new(),
-    };
-    let mut picks = best_first(ctx, merit, 0.0, keep)?;
+    let best = candidates.chunk_by(|&a, &b| table.grade(a) == table.grade(b)).next();
+    let best = best.unwrap_or_default();
+    let mut picks = best_first(ctx, Hall::new(table, best), 0.0, keep)?;
+    if best.len() < candidates.len() {
+        let mut all = candidates.clone();
+        all.sort_by(|&a, &b| table.correlation(b).total_cmp(&table.correlation(a)));
+        picks = best_first(ctx, Hall::new(table, &all), 0.0, &columns_of(&picks))?;
+    }
     if locally_predictive {
-        let found: Vec<usize> = picks.iter().map(|pick| pick.column).collect();
+        let found = columns_of(&picks);
         let all =
             drive(ctx, &mut Fcbf { table, candidates, spare_ties: true }, &found, usize::MAX)?;
         picks.extend(all[found.len()..].iter().map(|pick| Pick { gain: 0.0, ..*pick }));
     }
+    picks[keep.len()..].sort_by_key(|pick| table.grade(pick.column));
     Ok(picks)
 }
 
@@ -85,7 +91,11 @@ struct Hall<'a> {
     pairs: HashMap<Vec<usize>, f64>,
 }
 
-impl Hall<'_> {
+impl<'a> Hall<'a> {
+    fn new(table: &'a Table, candidates: &'a [usize]) -> Self {
+        Self { table, candidates, reach: 64, rows: HashMap::new(), pairs: HashMap::new() }
+    }
+
     /// The numerator of a subset's merit, and the square of its denominator.
     fn sums(&mut self, ctx: &Context, subset: &[usize]) -> Result<(f64, f64)> {
         let mut within = subset.len() as f64;
@@ -110,7 +120,11 @@ impl Hall<'_> {
                     &self.candidates[row.len()..reach],
                 )?);
             }
-            sums.iter_mut().zip(row).for_each(|(sum, correlation)| *sum += *correlation);
+            for (sum, &correlation) in sums.iter_mut().zip(&*row) {
+                // Hall's merit can rise with a column whose bins are those of a strong member.
+                let is_barred = self.table.chance.is_some() && correlation >= tie_floor(1.0);
+                *sum += if is_barred { f64::INFINITY } else { correlation };
+            }
         }
         Ok(sums)
     }
@@ -135,11 +149,13 @@ impl Merit for Hall<'_> {
         let members: HashSet<usize> = subset.iter().copied().collect();
         loop {
             let reach = self.reach.min(self.candidates.len());
-            let mut merits: Vec<_> =
-                (self.candidates.iter().zip(self.redundancies(ctx, subset, reach)?))
-                    .filter(|(column, _)| !members.contains(column))
-                    .map(|(&column, redundancy)| (column, merit(column, redundancy)))
-                    .collect();
+            let mut merits: Vec<_> = (self
+                .candidates
+                .iter()
+                .zip(self.redundancies(ctx, subset, reach)?))
+            .filter(|(column, redundancy)| redundancy.is_finite() && !members.contains(column))
+            .map(|(&column, redundancy)| (column, merit(column, redundancy)))
+            .collect();
             let hope = self.candidates.get(reach).map(|&next| merit(next, 0.0));
             let beats = |hope| merits.iter().filter(|(_, merit)| tie_floor(*merit) > hope).count();
             if hope.is_none_or(|hope| hope <= incumbent && beats(hope) >= PATIENCE) {

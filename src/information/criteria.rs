@@ -1,5 +1,6 @@
 //! The greedy criteria (Brown et al., 2012): each is a term for a pair of columns, and a fold.
 
+use super::chance::{Chance, Grade, SPENT};
 use crate::codes::{Entropy, bits};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,12 +27,18 @@ pub(super) struct Picked {
     pub entropy: f64,
     /// H(s, Y)
     pub entropy_with_class: f64,
+    pub levels: usize,
+    /// Its place among the picks, from 1.
+    pub nth: usize,
 }
 
 /// What is known of a candidate f beside s. The last two need [`Criterion::is_conditional`].
+#[derive(Clone, Copy)]
 pub(super) struct Pair {
     /// I(f; Y)
     pub relevance: f64,
+    /// Whether H(f | s) is zero.
+    pub is_determined: bool,
     /// I(f; s)
     pub redundancy: f64,
     /// I(f; Y | s)
@@ -45,13 +52,39 @@ impl Pair {
     #[inline(always)]
     pub fn new(relevance: f64, alone: Entropy, given_pick: Entropy, given_both: Entropy) -> Self {
         let (redundancy, news) = (bits(alone - given_pick), bits(given_pick - given_both));
-        Self { relevance, redundancy, news, unexplained: bits(given_both) }
+        let is_determined = bits(given_pick) == 0.0;
+        Self { relevance, is_determined, redundancy, news, unexplained: bits(given_both) }
     }
 }
 
 impl Criterion {
     pub(super) fn is_conditional(self) -> bool {
         !matches!(self, Mifs { .. } | MifsU { .. } | Mrmr)
+    }
+
+    /// Whether a column can score by what it tells only beside a pick. CMIM and ICAP never
+    /// give a column more than its relevance.
+    pub(super) fn rewards_interaction(self) -> bool {
+        matches!(self, Jmi | Jmim | Cife | Disr)
+    }
+
+    /// The grade of a candidate f of this many `levels`, once s is picked.
+    #[inline]
+    pub(super) fn regrade(
+        self,
+        chance: &Chance,
+        grade: Grade,
+        levels: usize,
+        s: Picked,
+        f: Pair,
+    ) -> Grade {
+        if f.is_determined || grade == SPENT {
+            SPENT
+        } else if grade > 0 && self.rewards_interaction() {
+            chance.beside(f.news, levels, s.levels, s.nth, grade)
+        } else {
+            grade
+        }
     }
 
     #[inline]

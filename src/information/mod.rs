@@ -1,17 +1,20 @@
 //! Selection by entropy and by consistency, over discretised columns.
 
 mod best_first;
+mod chance;
 mod consistency;
 mod correlation;
 mod criteria;
 mod greedy;
+mod support;
 mod tables;
 
+pub use chance::{Chance, Grade};
 pub use consistency::{consistency, interact};
 pub use correlation::{Fcbf, cfs};
 pub use criteria::Criterion;
 pub use greedy::Greedy;
-pub use tables::{Entropies, count_tables, entropy_of};
+pub use tables::{Entropies, Rule, Standing, count_tables, entropy_of};
 
 use crate::codes::{Codes, Entropy, Partner, Tally, bits, symmetric_uncertainty};
 use crate::error::Result;
@@ -23,18 +26,39 @@ pub struct Table {
     class_entropy: Entropy,
     relevance: Vec<Entropy>,
     cost_per_column: usize,
+    /// Absent where the searches follow their published formulas. All grades are then 0.
+    chance: Option<Chance>,
+    grades: Vec<Grade>,
 }
 
 impl Table {
-    pub fn new(ctx: &Context, codes: Codes) -> Result<Self> {
+    pub fn new(ctx: &Context, codes: Codes, textbook: bool) -> Result<Self> {
         let (classes, cost_per_column) =
             (Partner::of_classes(&codes.rows)?, codes.cost_per_column());
-        let mut table =
-            Self { codes, class_entropy: classes.entropy, relevance: Vec::new(), cost_per_column };
-        let columns: Vec<usize> = (0..table.codes.columns()).collect();
+        let (rows, columns) = (&codes.rows, Vec::from_iter(0..codes.columns()));
+        let varied = columns.iter().filter(|&&column| !codes.is_constant(column)).count();
+        let sizes = rows.classes.iter().map(|&mass| rows.observations(mass));
+        let mut table = Self {
+            chance: (!textbook).then(|| Chance::new(sizes, varied)),
+            grades: vec![0; columns.len()],
+            codes,
+            class_entropy: classes.entropy,
+            relevance: Vec::new(),
+            cost_per_column,
+        };
         table.relevance =
             table.map(ctx, &columns, |column, tally| table.shared(column, &classes, tally))?;
+        if let Some(chance) = &table.chance {
+            table.grades = table.map(ctx, &columns, |column, _| {
+                chance.alone(table.relevance(column), table.codes.level_count(column))
+            })?;
+        }
         Ok(table)
+    }
+
+    /// How far a column's relevance is from chance.
+    pub fn grade(&self, column: usize) -> Grade {
+        self.grades[column]
     }
 
     /// The mutual information of a column and the class, in bits.
@@ -64,11 +88,13 @@ impl Table {
         })
     }
 
-    /// The columns with more than one level, by descending `score` and then by index.
+    /// The columns with more than one level, by grade, then by descending `score`, and then by index.
     fn ranked(&self, score: fn(&Self, usize) -> f64) -> Vec<usize> {
         let varied = (0..self.codes.columns()).filter(|&column| self.codes.entropy(column) > 0);
         // Scores are not negative, so their bits are in order. The last are rounding.
-        let mut keys: Vec<_> = varied.map(|c| (!score(self, c).to_bits() >> 12, c)).collect();
+        let mut keys: Vec<_> = varied
+            .map(|c| (u64::from(self.grade(c)) << 52 | !score(self, c).to_bits() >> 12, c))
+            .collect();
         keys.sort_unstable();
         keys.into_iter().map(|(_, column)| column).collect()
     }

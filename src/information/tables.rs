@@ -1,5 +1,6 @@
 //! The criteria from plain tables of counts, which add up over blocks of rows.
 
+use super::chance::{Chance, Grade};
 use super::criteria::{Criterion, Pair, Picked};
 use crate::buffer::zeroed;
 use crate::codes::{Entropy, bits, term_of};
@@ -38,38 +39,63 @@ pub fn entropy_of(table: &[f64]) -> Entropy {
     table.iter().map(|cell| term_of(cell / total)).sum()
 }
 
-/// The entropy of something, and of it together with the class.
+/// The entropy of a column or a pair, alone and together with the class, and its filled levels.
 #[derive(Clone, Copy)]
-pub struct Entropies(pub Entropy, pub Entropy);
-
-impl Entropies {
-    fn relevance(self, class: Entropy) -> f64 {
-        bits(self.0 + class - self.1)
-    }
+pub struct Entropies {
+    pub alone: Entropy,
+    pub with_class: Entropy,
+    pub levels: usize,
 }
 
-impl Criterion {
-    /// A column's total and score before any pick. `class` is the entropy of the class.
-    pub fn first(self, class: Entropy, own: Entropies) -> (f64, f64) {
-        (self.start(own.relevance(class)), own.relevance(class))
+/// Where a column stands after some picks.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    pub total: f64,
+    pub score: f64,
+    pub grade: Grade,
+}
+
+/// A criterion, and what it must know of the whole table.
+pub struct Rule {
+    pub criterion: Criterion,
+    pub class_entropy: Entropy,
+    /// Absent for the published formula.
+    pub chance: Option<Chance>,
+}
+
+impl Rule {
+    /// A column's standing before any pick.
+    pub fn first(&self, own: Entropies) -> Standing {
+        let score = self.relevance(own);
+        let grade = self.chance.as_ref().map_or(0, |chance| chance.alone(score, own.levels));
+        Standing { total: self.criterion.start(score), score, grade }
     }
 
-    /// Likewise after the `count`th pick, given the entropies of the column, the pick and both.
+    /// Its standing after the `nth` pick, from the entropies of the column, the pick and both.
     pub fn next(
-        self,
-        class: Entropy,
+        &self,
         [own, pick, both]: [Entropies; 3],
         total: f64,
-        count: usize,
-    ) -> (f64, f64) {
-        let (given_pick, given_both) = (both.0 - pick.0, both.1 - pick.1);
+        grade: Grade,
+        nth: usize,
+    ) -> Standing {
+        let (criterion, relevance) = (self.criterion, self.relevance(own));
         let picked = Picked {
-            relevance: pick.relevance(class),
-            entropy: bits(pick.0),
-            entropy_with_class: bits(pick.1),
+            relevance: self.relevance(pick),
+            entropy: bits(pick.alone),
+            entropy_with_class: bits(pick.with_class),
+            levels: pick.levels,
+            nth,
         };
-        let pair = Pair::new(own.relevance(class), own.0, given_pick, given_both);
-        let total = self.fold(total, self.term(picked, pair));
-        (total, self.score(own.relevance(class), total, count))
+        let (given_pick, given_both) = (both.alone - pick.alone, both.with_class - pick.with_class);
+        let pair = Pair::new(relevance, own.alone, given_pick, given_both);
+        let total = criterion.fold(total, criterion.term(picked, pair));
+        let regrade = |chance| criterion.regrade(chance, grade, own.levels, picked, pair);
+        let grade = self.chance.as_ref().map_or(grade, regrade);
+        Standing { total, score: criterion.score(relevance, total, nth), grade }
+    }
+
+    fn relevance(&self, own: Entropies) -> f64 {
+        bits(own.alone + self.class_entropy - own.with_class)
     }
 }

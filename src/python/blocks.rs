@@ -7,7 +7,7 @@ use super::arguments::{Array, GroupingParts, MatrixParts, Out};
 use super::information::{BinningParts, Cuts, criterion, rows};
 use super::job::Job;
 use crate::codes::Sketch;
-use crate::information::{self, Entropies};
+use crate::information::{self, Chance, Entropies, Rule};
 
 #[derive(FromPyObject, IntoPyObject)]
 #[pyo3(from_item_all)]
@@ -47,7 +47,7 @@ pub fn sketch<'py>(
     matrix: MatrixParts,
     grouping: GroupingParts,
 ) -> PyResult<SketchParts<'py>> {
-    let (matrix, rows) = (matrix.view()?, rows(&grouping, true)?);
+    let (matrix, rows) = (matrix.view()?, rows(&grouping, true, false)?);
     Ok(SketchParts::new(job.py(), job.run(|ctx| Sketch::of(ctx, &matrix, &rows))?))
 }
 
@@ -62,10 +62,11 @@ pub fn cuts_of_sketch<'py>(
     job: Job<'py>,
     sketch: SketchParts,
     total: f64,
+    observations: f64,
     binning: BinningParts,
 ) -> PyResult<SketchedCuts<'py>> {
     let (py, sketch, binning) = (job.py(), sketch.copy()?, binning.view());
-    let (cuts, starts, constant) = job.run(|ctx| sketch.cuts(ctx, total, binning))?;
+    let (cuts, starts, constant) = job.run(|ctx| sketch.cuts(ctx, total, observations, binning))?;
     let cuts = Cuts { values: Array::new(py, cuts), starts: Array::new(py, starts) };
     Ok(SketchedCuts { cuts, constant: constant.into_pyarray(py) })
 }
@@ -95,13 +96,17 @@ pub struct CriterionParts {
     name: String,
     beta: f64,
     class_entropy: i64,
+    class_sizes: Vec<f64>,
+    columns: usize,
+    textbook: bool,
 }
 
 #[derive(FromPyObject)]
 pub struct LastPick<'py> {
     totals: Array<'py, f64>,
+    grades: Array<'py, u8>,
     beside: Array<'py, i64>,
-    alone: [i64; 2],
+    alone: [i64; 3],
     picks: usize,
 }
 
@@ -109,9 +114,11 @@ pub struct LastPick<'py> {
 pub struct Standing<'py> {
     totals: Out<'py, f64>,
     scores: Out<'py, f64>,
+    grades: Out<'py, u8>,
 }
 
-/// Entropies come as those of all columns without the class, and then those with it.
+/// Entropies come as those of all columns without the class, then those with it, and then the
+/// numbers of levels.
 #[pyfunction]
 pub fn advance_criterion<'py>(
     py: Python<'py>,
@@ -119,19 +126,36 @@ pub fn advance_criterion<'py>(
     alone: Array<i64>,
     last: Option<LastPick>,
 ) -> PyResult<Standing<'py>> {
-    let (criterion, class) = (criterion(&rule.name, rule.beta)?, rule.class_entropy);
-    let at = |all: &[i64], i: usize| Entropies(all[i], all[all.len() / 2 + i]);
+    let rule = Rule {
+        criterion: criterion(&rule.name, rule.beta)?,
+        class_entropy: rule.class_entropy,
+        chance: (!rule.textbook).then(|| Chance::new(rule.class_sizes.into_iter(), rule.columns)),
+    };
+    let at = |all: &[i64], i: usize| {
+        let [alone, with_class, levels] = [0, 1, 2].map(|part| all[part * all.len() / 3 + i]);
+        Entropies { alone, with_class, levels: levels as usize }
+    };
     let alone = alone.as_slice()?;
-    let columns = 0..alone.len() / 2;
-    let (totals, scores): (Vec<_>, Vec<_>) = match last {
-        None => columns.map(|i| criterion.first(class, at(alone, i))).unzip(),
-        Some(LastPick { totals, beside, alone: pick, picks }) => {
-            let (totals, beside) = (totals.as_slice()?, beside.as_slice()?);
+    let columns = 0..alone.len() / 3;
+    let all: Vec<_> = match last {
+        None => columns.map(|i| rule.first(at(alone, i))).collect(),
+        Some(LastPick { totals, grades, beside, alone: pick, picks }) => {
+            let (totals, grades) = (totals.as_slice()?, grades.as_slice()?);
+            let beside = beside.as_slice()?;
             let parts = |i| [at(alone, i), at(&pick, 0), at(beside, i)];
-            columns.map(|i| criterion.next(class, parts(i), totals[i], picks)).unzip()
+            columns.map(|i| rule.next(parts(i), totals[i], grades[i], picks)).collect()
         }
     };
-    Ok(Standing { totals: totals.into_pyarray(py), scores: scores.into_pyarray(py) })
+    Ok(Standing {
+        totals: Vec::from_iter(all.iter().map(|own| own.total)).into_pyarray(py),
+        scores: Vec::from_iter(all.iter().map(|own| own.score)).into_pyarray(py),
+        grades: Vec::from_iter(all.iter().map(|own| own.grade)).into_pyarray(py),
+    })
+}
+
+#[pyfunction]
+pub fn observations_of(weights: Array<f64>, textbook: bool) -> PyResult<f64> {
+    Ok(crate::codes::observations_of(weights.as_slice()?, textbook))
 }
 
 #[pyfunction]

@@ -43,6 +43,7 @@ pub struct CodeParts<'py> {
 pub struct BinningParts {
     method: Option<String>,
     bins: Option<usize>,
+    textbook: bool,
 }
 
 impl BinningParts {
@@ -72,9 +73,10 @@ pub fn criterion(name: &str, beta: f64) -> PyResult<Criterion> {
     })
 }
 
-pub fn rows(grouping: &GroupingParts, ordered: bool) -> PyResult<Rows> {
+pub fn rows(grouping: &GroupingParts, ordered: bool, textbook: bool) -> PyResult<Rows> {
     let grouping = grouping.view()?;
-    Ok(Rows::new(grouping.class_of, grouping.classes, grouping.weights, ordered))
+    let rows = Rows::new(grouping.class_of, grouping.classes, grouping.weights, ordered);
+    Ok(if textbook { rows.worth(codes::observations_of(grouping.weights, true)) } else { rows })
 }
 
 #[pyfunction]
@@ -84,7 +86,8 @@ pub fn find_cuts<'py>(
     grouping: GroupingParts,
     binning: BinningParts,
 ) -> PyResult<Cuts<'py>> {
-    let (matrix, rows, binning) = (matrix.view()?, rows(&grouping, false)?, binning.view());
+    let (matrix, rows, binning) =
+        (matrix.view()?, rows(&grouping, false, binning.textbook)?, binning.view());
     let (cuts, starts) = job.run(|ctx| codes::find_cuts(ctx, &matrix, &rows, binning))?;
     Ok(Cuts { values: Array::new(job.py(), cuts), starts: Array::new(job.py(), starts) })
 }
@@ -133,11 +136,11 @@ impl BinnedTable {
         binning: BinningParts,
         kinds: Kinds,
     ) -> PyResult<Self> {
-        let (matrix, binning) = (matrix.view()?, binning.view());
+        let (matrix, textbook, binning) = (matrix.view()?, binning.textbook, binning.view());
         let kinds = kinds.view()?;
-        let rows = rows(&grouping, ordered)?;
+        let rows = rows(&grouping, ordered, textbook)?;
         let table = |ctx: &Context| {
-            information::Table::new(ctx, Codes::new(ctx, &matrix, rows, binning, kinds)?)
+            information::Table::new(ctx, Codes::new(ctx, &matrix, rows, binning, kinds)?, textbook)
         };
         job.run(table).map(Self)
     }
@@ -165,6 +168,10 @@ impl BinnedTable {
 
     fn relevance<'py>(&self, py: Python<'py>) -> Out<'py, f64> {
         self.each(py, |column| self.0.relevance(column))
+    }
+
+    fn grades<'py>(&self, py: Python<'py>) -> Out<'py, u8> {
+        self.each(py, |column| self.0.grade(column))
     }
 
     fn correlation<'py>(&self, py: Python<'py>) -> Out<'py, f64> {

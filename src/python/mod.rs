@@ -23,7 +23,7 @@ mod _featsel {
     use super::{
         blocks::{
             advance_criterion, are_repeats, count_tables, cuts_of_sketch, entropies,
-            merge_sketches, sketch,
+            merge_sketches, observations_of, sketch,
         },
         forest::forest_importances,
         gram_schmidt::{Basis, first_remainders, gram_schmidt, next_remainders},

@@ -108,6 +108,13 @@ def consistency_of(X, y, subset):
     return sum(majorities.values()) / len(y)
 
 
+def balanced_consistency(X, y, subset):
+    """The chance that a row has the class of a row drawn from its equals, with balanced classes."""
+    weights = 1 / np.maximum(np.bincount(y)[y], 10)
+    equal = (X[:, None, subset] == X[None, :, subset]).all(axis=2)
+    return np.average((equal & (y[:, None] == y)) @ weights / (equal @ weights), weights=weights)
+
+
 def consistency(X, y, keep=()):
     return best_first(lambda S: consistency_of(X, y, S), range(X.shape[1]), list(keep))
 

@@ -65,9 +65,13 @@ class Block:
 
 
 def entropies_of(tables: Array) -> Array:
-    """2 x columns, in the core's whole units: H(f, s) and H(f, s, Y), where s is the partner."""
-    parts = tables.sum(axis=3), tables
-    return np.array([_featsel.entropies(part.ravel(), part[0].size) for part in parts])
+    """3 x columns: H(f, s) and H(f, s, Y) in the core's whole units, and the levels of (f, s).
+
+    s is the partner.
+    """
+    pairs = tables.sum(axis=3)
+    entropies = [_featsel.entropies(part.ravel(), part[0].size) for part in (pairs, tables)]
+    return np.array([*entropies, np.count_nonzero(pairs, axis=(1, 2))])
 
 
 def add_tables(*parts: Array) -> Array:
@@ -102,14 +106,14 @@ def _bin_shard(data: Data, rows: Grouping, ordered: bool, binning: Binning) -> B
 
 
 def bin_blocks(
-    grid: Grid, rows: list[Delayed], total: float, binning: Binning
+    grid: Grid, rows: list[Delayed], total: float, observations: float, binning: Binning
 ) -> tuple[list[list[Delayed]], list[Delayed]]:
     """One pass agrees on the cuts, and one applies them. Also gives each stripe's constants."""
     bands, stripes = range(len(grid.bands)), range(len(grid.stripes))
     sketches = (
         tree(_merge, [grid.read(_sketch, band, at, rows[band]) for band in bands]) for at in stripes
     )
-    cuts = persisted([task(_cuts, sketch, total, binning) for sketch in sketches])
+    cuts = persisted([task(_cuts, sketch, total, observations, binning) for sketch in sketches])
     blocks = [
         persisted([grid.read(_bin_block, band, at, cuts[at]) for at in stripes]) for band in bands
     ]
@@ -125,8 +129,10 @@ def _merge(*sketches: "_featsel.Sketch") -> "_featsel.Sketch":
     return _featsel.merge_sketches(Job(1), list(sketches))
 
 
-def _cuts(sketch: "_featsel.Sketch", total: float, binning: Binning) -> "_featsel.SketchedCuts":
-    return _featsel.cuts_of_sketch(Job(1), sketch, total, binning)
+def _cuts(
+    sketch: "_featsel.Sketch", total: float, observations: float, binning: Binning
+) -> "_featsel.SketchedCuts":
+    return _featsel.cuts_of_sketch(Job(1), sketch, total, observations, binning)
 
 
 def _bin_block(data: Data, found: "_featsel.SketchedCuts") -> Block:

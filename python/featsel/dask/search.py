@@ -25,9 +25,14 @@ class StripedSearch(ABC):
     def scores_after(self, stripe: int, column: int) -> list[Delayed]:
         """The scores once a stripe's `column` is picked."""
 
+    def contenders(self) -> list[Delayed]:
+        """The scores, with -inf too for the columns that must wait for a later pick."""
+        return self.scores
+
     def propose(self) -> int | None:
         self._catch_up()
-        finalists = [task(_finalists, *pair) for pair in zip(self.scores, self.starts, strict=True)]
+        stripes = zip(self.contenders(), self.starts, strict=True)
+        finalists = [task(_finalists, *pair) for pair in stripes]
         columns, scores = np.hstack(computed(finalists))
         if not len(columns):
             return None

@@ -33,19 +33,20 @@ Bins: TypeAlias = (
 )
 
 
-def binning_of(bins: Any) -> Binning:
+def binning_of(bins: Any, textbook: bool) -> Binning:
     if bins is None or isinstance(bins, str):
-        return Binning(bins)
-    return Binning("quantile", int(bins)) if _is_count(bins) else Binning(bins[0], int(bins[1]))
+        return Binning(bins, None, bool(textbook))
+    method, count = ("quantile", bins) if _is_count(bins) else bins
+    return Binning(method, int(count), bool(textbook))
 
 
-def classes_of(target: Target, data: Data) -> Grouping:
+def classes_of(target: Target, data: Data, textbook: bool = False) -> Grouping:
     """A numeric target's classes are its quantile bins."""
     if not isinstance(target, Numbers):
         return target.grouping
     column = matrix_parts(target.values[:, None])
     rows = one_group(target.weights)
-    cuts = _featsel.find_cuts(data.job, column, rows, Binning("quantile"))["values"]
+    cuts = _featsel.find_cuts(data.job, column, rows, binning_of("quantile", textbook))["values"]
     return Grouping(cuts.searchsorted(target.values).astype(np.uint32), len(cuts) + 1, rows.weights)
 
 

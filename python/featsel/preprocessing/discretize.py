@@ -44,6 +44,9 @@ class Discretize(NamesColumns, OneToOneFeatureMixin, TransformerMixin, Learner):
         Show a progress bar. None shows it after three seconds, in a terminal or a notebook.
     task : {"classification", "regression"} or None, default=None
         What y is, for bins='mdl'.
+    textbook : bool, default=False
+        Take whole weights of any size for repeated rows, as in a table of counts. By default,
+        weights in the hundreds are those of a survey, and add no evidence for a cut.
 
     Attributes
     ----------
@@ -59,18 +62,19 @@ class Discretize(NamesColumns, OneToOneFeatureMixin, TransformerMixin, Learner):
 
     bins: Bins = field(default="quantile", kw_only=False)
     task: Task | None = None
+    textbook: bool = False
 
     def fit(self, X: Table, y: Any = None, sample_weight: Any = None) -> Self:
         """Only bins="mdl" reads y. A row of weight 2 counts as two rows."""
         with self._job() as job:
-            data, binning = self._training_data(X, job), binning_of(self.bins)
+            data, binning = self._training_data(X, job), binning_of(self.bins, self.textbook)
             require_same_order(X, y=y, sample_weight=sample_weight)
             everything = one_group(read_weights(sample_weight, data.rows))
             classes = everything
             if binning.method == "mdl":
                 target = read_target(y, sample_weight, data.rows, data.owner, self.task)
                 target.require_variety(data.owner)
-                classes = classes_of(target, data)
+                classes = classes_of(target, data, self.textbook)
             with naming_columns(data):
                 cuts = _featsel.find_cuts(job, data.matrix, classes, binning)
             total = summarize(data, everything).total()

@@ -59,6 +59,8 @@ class Binning(NamedTuple):
     method: str | None
     # None sets the number of bins from the rows.
     bins: int | None = None
+    # Whole weights of any size are repeats, and no column is tested against chance.
+    textbook: bool = False
 
 
 class Kinds(NamedTuple):
@@ -139,14 +141,19 @@ class Criterion(NamedTuple):
     name: str
     beta: float
     class_entropy: int
+    # For the test against chance: each class's observations, and how many columns vary.
+    class_sizes: list[float]
+    columns: int
+    textbook: bool
 
 
 class LastPick(NamedTuple):
     """What a criterion needs to take one more pick into account."""
 
-    # Each column's total over the picks before it.
+    # Each column's total and grade after the picks before it.
     totals: Array
-    # The entropies of each column beside the pick, and of the pick alone.
+    grades: Array
+    # The entropies and numbers of levels of each column beside the pick, and of the pick alone.
     beside: Array
     alone: list[int]
     # How many picks there are with it.

@@ -7,6 +7,7 @@ from featsel.base.capabilities import ONE_OUTPUT, Capabilities
 from featsel.base.result import Result
 from featsel.base.search import Search, path_of, plan_of
 from featsel.base.selector import Weighted
+from featsel.base.textbook import Corrected
 from featsel.numerics.binning import Bins, binning_of, classes_of, naming_columns
 from featsel.problem.problem import Problem
 from featsel.problem.target import Numbers
@@ -15,7 +16,7 @@ from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
 
 
-class Binned(Weighted):
+class Binned(Corrected, Weighted):
     """A subclass declares `bins`."""
 
     bins: Bins
@@ -24,10 +25,10 @@ class Binned(Weighted):
 
     def _table(self, problem: Problem) -> _featsel.BinnedTable:
         data, target = problem.data, problem.target
-        classes = classes_of(target, data), isinstance(target, Numbers)
+        classes = classes_of(target, data, self.textbook), isinstance(target, Numbers)
         with naming_columns(data):
             return _featsel.BinnedTable(
-                data.job, data.matrix, *classes, binning_of(self.bins), data.kinds
+                data.job, data.matrix, *classes, binning_of(self.bins, self.textbook), data.kinds
             )
 
 

@@ -10,12 +10,24 @@ from featsel.problem.problem import Problem
 from featsel.runtime.parameters import NonNegative, estimator
 from featsel.runtime.records import Plan
 from featsel.runtime.threads import Job
+from featsel.runtime.types import Array
 from featsel.selectors.binned import Binned, BinnedSearch
+
+# No column tells more: its bins and the level of its gaps fit in a byte.
+MOST_BITS = 8.0
+
+
+def graded_ranking(problem: Problem, relevance: Array, grades: Array, constant: Array) -> Ranking:
+    """Orders by the grade of the evidence against chance, 0 first, and then by relevance."""
+    return Ranking.of(problem, relevance, constant, merit=relevance - MOST_BITS * grades)
 
 
 @estimator
 class MIM(Binned, Ranker):
     """Each column's mutual information with the class, in bits (Lewis, 1992).
+
+    Many levels raise a score by luck, so a column whose score chance explains comes after those
+    whose scores it does not.
 
     Parameters
     ----------
@@ -34,6 +46,8 @@ class MIM(Binned, Ranker):
         Whether y holds classes or a quantity. None tells from its values.
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="quantile"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -53,7 +67,7 @@ class MIM(Binned, Ranker):
 
     def _learn(self, problem: Problem) -> Result:
         table = self._table(problem)
-        return Ranking.of(problem, table.relevance(), table.constant())
+        return graded_ranking(problem, table.relevance(), table.grades(), table.constant())
 
 
 @estimator
@@ -79,6 +93,8 @@ class InfoGain(MIM):
         Whether y holds classes or a quantity. None tells from its values.
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     bins : {"quantile", "uniform", "mdl"}, int, ("uniform", int) or None, default="mdl"
         How numeric columns are cut: into bins of equal weight, with a common value in a bin of its
         own; into bins of equal width; or where the classes change (Fayyad & Irani, 1993). The
@@ -123,7 +139,8 @@ class Greedy(BinnedSearch):
 class MRMR(Greedy):
     """Minimum redundancy and maximum relevance (Peng et al., 2005).
 
-    Each pick f maximises I(f; Y) less the mean of I(f; s) over the earlier picks s.
+    Each pick f maximises I(f; Y) less the mean of I(f; s) over the earlier picks s. A column at
+    chance is picked only when no column beyond chance is left.
 
     Parameters
     ----------

@@ -35,7 +35,8 @@ class FCBF(Subset):
     """The fast correlation-based filter (Yu & Liu, 2003).
 
     It goes down the columns by symmetric uncertainty with the class. Each survivor removes the
-    later ones that are at least as near to it as to the class.
+    later ones that are at least as near to it as to the class. Columns at chance come last, and all
+    but the strongest few of them are left out.
 
     Parameters
     ----------
@@ -82,6 +83,7 @@ class CFS(Subset):
 
     A subset's merit is its summed symmetric uncertainty with the class, over the root of that
     among its columns. `gains_` holds each step's rise in merit, and sums to the merit found.
+    Columns at chance come last, and all but the strongest few of them are left out.
 
     Parameters
     ----------
@@ -127,8 +129,10 @@ class CFS(Subset):
 class Consistency(Subset):
     """The consistency filter (Liu & Setiono, 1996), by best-first search.
 
-    A subset's consistency is the share of rows that are in the majority class of the rows that
-    agree with them on it. `gains_` holds each step's rise. With few rows, noise soon reaches 1.
+    A subset's consistency is the chance that two rows that agree on it have the same class, with
+    all classes weighted alike. `gains_` holds each step's rise. Columns that are at chance, both
+    alone and beside the other picks, are left out. With `textbook=True` they stay, and consistency
+    is the share of rows that are in the majority class of the rows that agree with them.
 
     Parameters
     ----------
@@ -171,6 +175,7 @@ class INTERACT(Subset):
 
     From the least symmetric uncertainty with the class upwards, a column is dropped if the
     others are as consistent without it. `gains_` holds what dropping each survivor would have cost.
+    Consistency is measured, and columns at chance are left out, as in `Consistency`.
 
     Parameters
     ----------
