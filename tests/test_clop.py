@@ -50,7 +50,12 @@ def test_the_script_prints_its_tables(shared, capsys):
         ("arcene", S2N(), [4290, 698, 8502], [1.170296, 1.169760, 1.153178]),
         ("dexter", S2N(), [12916, 626, 10244], [1.284802, 1.268534, 1.238534]),
         ("dorothea", TP(), [412, 25762, 92539], [45, 39, 37]),
-        ("madelon", Relief(scale=False), [319, 29, 452], [1.397902, 1.396280, 1.388012]),
+        (
+            "madelon",
+            Relief(scale=False, textbook=True),
+            [319, 29, 452],
+            [1.397902, 1.396280, 1.388012],
+        ),
         ("arcene", FScore(), [4290], [0.311977]),
         ("madelon", FScore(), [476], [0.050778]),
     ],

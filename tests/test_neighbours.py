@@ -26,7 +26,7 @@ def test_relief_follows_its_definition(seed, sizes, k, scale, coarse, convert):
     X *= rng.random(X.shape) < np.geomspace(0.03, 1, 30)
     with np.errstate(divide="ignore", invalid="ignore"):
         expected = slow.relief(X, y, k, scale)
-    scores = Relief(n_neighbors=k, scale=scale).fit(convert(X), y).scores_
+    scores = Relief(n_neighbors=k, scale=scale, textbook=True).fit(convert(X), y).scores_
     assert_allclose(scores[np.isfinite(expected)], expected[np.isfinite(expected)], rtol=1e-9)
     assert (scores[np.isinf(expected)] > 1e9).all()
 
@@ -36,7 +36,9 @@ def test_an_outlier_or_an_offset_does_not_blur_the_neighbours():
     X, y = rng.standard_normal((300, 10)), np.arange(300) % 2
     X[:, 0] += 1e9
     X[5, 1] = 1e7
-    assert_allclose(Relief(scale=False).fit(X, y).scores_, slow.relief(X, y, 4, False), rtol=1e-9)
+    assert_allclose(
+        Relief(scale=False, textbook=True).fit(X, y).scores_, slow.relief(X, y, 4, False), rtol=1e-9
+    )
 
 
 def test_xor_is_found_beside_a_huge_noise_column():

@@ -61,7 +61,7 @@ def test_many_rows_are_scored_in_several_batches():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(2100, 2)), rng.integers(2, size=2100)
     expected = slow.surf(slow.differences(X, []), y == y[:, None], True, False, range(2100))
-    assert_allclose(MultiSURF().fit(X, y).scores_, expected, atol=1e-12)
+    assert_allclose(MultiSURF(rescore=False).fit(X, y).scores_, expected, atol=1e-12)
 
 
 def test_an_outlier_or_an_offset_does_not_blur_the_neighbours():
@@ -80,7 +80,9 @@ def test_relieff_matches_weka(shared, name):
     if name.endswith("missing"):
         rows, columns = np.indices(X.shape)
         X[(7 * rows + 3 * columns) % 23 == 0] = np.nan
-    assert_allclose(ReliefF().fit(X, data["Y"].ravel()).scores_, reference["relieff"], atol=1e-12)
+    assert_allclose(
+        ReliefF(rescore=False).fit(X, data["Y"].ravel()).scores_, reference["relieff"], atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("cls", [ReliefF, SURF, MultiSURF, TuRF])
@@ -205,4 +207,4 @@ def test_long_rows_that_are_measured_once_score_as_their_definition(cls, convert
     expected = slow.surf(
         slow.differences(X, []), y == y[:, None], cls is MultiSURF, True, range(150)
     )
-    assert_allclose(cls(star=True).fit(convert(X), y).scores_, expected, atol=1e-12)
+    assert_allclose(cls(star=True, rescore=False).fit(convert(X), y).scores_, expected, atol=1e-12)

@@ -37,6 +37,7 @@ def test_the_authors_runs_are_matched(shared, name, convert):
             discrete=given["is_discrete_data"],
             nmi_threshold=given["threshold_nmi"],
             rule=given["performance_metric"].split()[1],
+            textbook=True,
         ).fit(convert(X[:, columns]), y)
         assert columns[selector.order_].tolist() == run["selected"]
         assert_allclose(selector.errors_, run["scores"], atol=1e-12)
@@ -45,7 +46,7 @@ def test_the_authors_runs_are_matched(shared, name, convert):
 def test_variant_b_matches_the_authors_run(shared):
     X, y, all_runs = runs(shared, "GLIOMA")
     (run,) = (run for run in all_runs if run["variant"] == "Watermelon-B")
-    assert Watermelon(15, variant="B").fit(X, y).order_.tolist() == run["selected"]
+    assert Watermelon(15, variant="B", textbook=True).fit(X, y).order_.tolist() == run["selected"]
 
 
 @settings(max_examples=25)
@@ -55,9 +56,12 @@ def test_variant_b_matches_the_authors_run(shared):
     multi_class=st.sampled_from(["ovo", "ovr"]),
     rule=st.sampled_from(["balance", "performance"]),
     threshold=st.sampled_from([0.2, 0.5]),
+    textbook=st.booleans(),
     convert=st.sampled_from([np.asarray, sparse.csc_array]),
 )
-def test_watermelon_follows_its_definition(seed, discrete, multi_class, rule, threshold, convert):
+def test_watermelon_follows_its_definition(
+    seed, discrete, multi_class, rule, threshold, textbook, convert
+):
     rng = np.random.default_rng(seed)
     y = rng.choice(rng.integers(2, 5), 72)
     X = rng.normal(size=(72, 3)) @ rng.normal(size=(3, 10)) + np.cos(np.outer(y, range(10)))
@@ -65,7 +69,7 @@ def test_watermelon_follows_its_definition(seed, discrete, multi_class, rule, th
     X[:, 3:7] = X[:, 3:7].round()
     X[0] += 1
     X = X.round() if discrete else X
-    options = {"discrete": discrete, "multi_class": multi_class, "rule": rule}
+    options = {"discrete": discrete, "multi_class": multi_class, "rule": rule, "textbook": textbook}
     options |= {"correlation_threshold": 0.9 - threshold, "nmi_threshold": threshold}
     picks, errors = slow.watermelon(X, y, 6, **options)
     selector = Watermelon(6, **options).fit(convert(X), y)
@@ -98,7 +102,7 @@ def test_a_kernel_narrower_than_the_grid_gives_numbers():
 def test_dorothea_is_within_reach(challenge):
     data = challenge("dorothea")
     X, y = data.X_train, data.y_train
-    selector = Watermelon(5).fit(X, y)
+    selector = Watermelon(5, textbook=True).fit(X, y)
     for column in [*selector.order_, 0, 99_999]:
         x = X[:, [column]].toarray().ravel()
         assert_allclose(1 - selector.scores_[column], slow.error(x / x.std(), y < 0, y > 0, False))

@@ -20,7 +20,7 @@ from featsel.preprocessing import Convolve, Normalize, Standardize, exp_kernel, 
 
 
 def relief(k=None):
-    return Relief(k, scale=False)
+    return Relief(k, scale=False, textbook=True)
 
 
 def naive_with_bias():

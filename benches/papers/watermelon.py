@@ -58,6 +58,7 @@ def selectors_for(name, full):
         "min_bandwidth": BANDWIDTHS.get(name, 0.3),
         "discrete": name in DISCRETE,
         "rule": "performance",
+        "textbook": True,
     }
     rounds = {} if full else {"max_iter": 20}
     special = {

@@ -32,11 +32,11 @@ from .selectors.information import MIFSU as MIFSU
 from .selectors.information import MIM as MIM
 from .selectors.information import MRMR as MRMR
 from .selectors.information import InfoGain as InfoGain
-from .selectors.neighbours.relief import SURF as SURF
-from .selectors.neighbours.relief import MultiSURF as MultiSURF
-from .selectors.neighbours.relief import Relief as Relief
+from .selectors.neighbours.radius import SURF as SURF
+from .selectors.neighbours.radius import MultiSURF as MultiSURF
+from .selectors.neighbours.ratio import Relief as Relief
 from .selectors.neighbours.relief import ReliefF as ReliefF
-from .selectors.neighbours.relief import TuRF as TuRF
+from .selectors.neighbours.turf import TuRF as TuRF
 from .selectors.radius_margin import RadiusMargin as RadiusMargin
 from .selectors.row_sparse import L21 as L21
 from .selectors.row_sparse import RFS as RFS

@@ -148,13 +148,36 @@ class Sums(TypedDict):
     columns: Array  # Each column's weighted differences.
     rows: Array  # Each row's weight.
     constant: float  # A term for all columns.
+    neighbours: Array  # One neighbour of each scored row.
+
+@type_check_only
+class ReliefSums(TypedDict):
+    columns: Array  # Contrasts x (hits, misses) x columns.
+    neighbours: Array  # One neighbour of each row.
 
 def relief_sums(
-    job: Job, matrix: Matrix, space: Space, grouping: Grouping, contrasts: list[int], k: int
-) -> Array: ...
-def relieff(job: Job, points: Neighbourhood, grouping: Grouping, k: int) -> Sums: ...
+    job: Job,
+    matrix: Matrix,
+    space: Space,
+    grouping: Grouping,
+    contrasts: list[int],
+    k: int,
+    balances: bool,
+) -> ReliefSums: ...
+def pair_differences(job: Job, matrix: Matrix, rows: Array, partners: Array) -> Array: ...
+def relieff(
+    job: Job, points: Neighbourhood, grouping: Grouping, k: int, shares: Array, priors: Array
+) -> Sums: ...
 def rrelieff(job: Job, points: Neighbourhood, target: Array, k: int) -> Sums: ...
-def surf(job: Job, points: Neighbourhood, target: Array, adaptive: bool, starred: bool) -> Sums: ...
+def surf(
+    job: Job,
+    points: Neighbourhood,
+    target: Array,
+    shares: Array,
+    adaptive: bool,
+    starred: bool,
+    paired: bool,
+) -> Sums: ...
 
 # Kernels and support vector machines.
 

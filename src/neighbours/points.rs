@@ -38,12 +38,15 @@ pub struct Sums {
     pub rows: Vec<f64>,
     /// What the rule adds to every column.
     pub constant: f64,
+    /// One neighbour of each scored row, which shows how much neighbours differ.
+    pub neighbours: Vec<u32>,
 }
 
 impl Sums {
     pub(super) fn new(points: &Points) -> Result<Self> {
         let Matrix { rows, columns, .. } = points.matrix;
-        Ok(Self { columns: zeroed(&[columns])?, rows: zeroed(&[rows])?, constant: 0.0 })
+        let (columns, rows) = (zeroed(&[columns])?, zeroed(&[rows])?);
+        Ok(Self { columns, rows, constant: 0.0, neighbours: Vec::new() })
     }
 
     pub(super) fn add(&mut self, ctx: &Context, points: &Points, sets: &[Vec<Pair>]) -> Result<()> {
@@ -58,4 +61,14 @@ impl Sums {
         }
         Ok(())
     }
+}
+
+/// One partner of each row, from the class that gives it the most. A row's pairs must be adjacent.
+pub(super) fn one_for_each_row(pairs: &[Pair]) -> impl Iterator<Item = u32> {
+    pairs.chunk_by(|a, b| a.row == b.row).map(|own| {
+        // Starting at another place for each row gives classes of equal weight their turns.
+        let (before, after) = own.split_at(own[0].row as usize % own.len());
+        let lightest = after.iter().chain(before).min_by(|a, b| a.weight.total_cmp(&b.weight));
+        lightest.expect("a chunk is not empty").other
+    })
 }

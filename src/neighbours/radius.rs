@@ -27,6 +27,10 @@ pub struct Radius<'a> {
     pub starred: bool,
     /// Two rows are a hit if their `target` differs by less than 1.
     pub target: &'a [f64],
+    /// How much each row counts.
+    pub shares: &'a [f64],
+    /// Whether hits are always set against misses. The published rule lets either stand alone.
+    pub paired: bool,
 }
 
 pub fn surf(ctx: &Context, points: &Points, radius: Radius) -> Result<Sums> {
@@ -69,19 +73,22 @@ impl<'a, P: Precision> Distances<'a, P> {
         let overall =
             if radius.adaptive { 0.0 } else { self.mean_distance(ctx, height, &mut table)? };
 
-        let (mut sums, share) = (Sums::new(self.points)?, (scored.len() as f64).recip());
+        let mut sums = Sums::new(self.points)?;
         for rows in scored.chunks(height) {
             if !is_kept {
                 self.fill(ctx, rows, &mut table)?;
             }
             let strips = rows.chunks(strip).zip(table.chunks_mut(strip * stride));
-            let constants = ctx.map(rows.len() * n, strips, |(rows, table)| {
+            let weighed = ctx.map(rows.len() * n, strips, |(rows, table)| {
                 let each = rows.iter().zip(table.chunks_mut(stride));
                 Ok(each
-                    .map(|(&row, all)| radius.weigh(row as usize, &mut all[..n], overall, share))
-                    .sum::<f64>())
+                    .map(|(&row, all)| radius.weigh(row as usize, &mut all[..n], overall))
+                    .collect::<Vec<_>>())
             })?;
-            sums.constant += constants.into_iter().sum::<f64>();
+            for (constant, neighbour) in weighed.into_iter().flatten() {
+                sums.constant += constant;
+                sums.neighbours.push(neighbour);
+            }
             if self.is_whole {
                 for_each_mirrored(ctx, &mut table, (n, stride), |a, b| *a += std::mem::take(b))?;
             }
@@ -177,28 +184,38 @@ impl<'a, P: Precision> Distances<'a, P> {
 }
 
 impl Radius<'_> {
-    /// Turns a row's distances into the weights that make `share` times its mean difference from
-    /// near misses, less that from near hits. Returns what it adds to every column.
-    fn weigh(self, row: usize, distances: &mut [f64], overall: f64, share: f64) -> f64 {
+    /// Turns a row's distances into the weights that make its share of its mean difference from
+    /// near misses, less that from near hits. Returns what it adds to every column, and a neighbour.
+    fn weigh(self, row: usize, distances: &mut [f64], overall: f64) -> (f64, u32) {
         let (centre, margin) =
             if self.adaptive { centre_and_margin(row, distances) } else { (overall, 0.0) };
         let near = centre - (margin + TIE * centre);
         let far = if self.starred { centre + (margin + TIE * centre) } else { f64::INFINITY };
         // The row itself is neither.
         distances[row] = f64::NAN;
-        let own = self.target[row];
+        let (own, share, mut others) =
+            (self.target[row], self.shares[row], (row..distances.len()).chain(0..row));
+        let neighbour = others.find(|&other| distances[other] < near).unwrap_or(row);
+        let is_hit = |other: f64| (other - own).abs() < 1.0;
+        let [near_hit, near_miss] = [true, false].map(|hit| {
+            let side = distances.iter().zip(self.target).filter(|(_, y)| is_hit(**y) == hit);
+            if self.paired { reaching_one(near, side.map(|(&distance, _)| distance)) } else { near }
+        });
         let kinds = |distance: f64, other: f64| {
-            let (is_hit, is_near, is_far) =
-                ((other - own).abs() < 1.0, distance < near, distance > far);
-            [is_near & is_hit, is_near & !is_hit, is_far & is_hit, is_far & !is_hit]
+            let (is_hit, is_near) = (is_hit(other), [distance < near_hit, distance < near_miss]);
+            let is_far = [0, 1].map(|side| (distance > far) & !is_near[side]);
+            [is_near[0] & is_hit, is_near[1] & !is_hit, is_far[0] & is_hit, is_far[1] & !is_hit]
         };
-        vectorized!({
+        let constant = vectorized!({
             let mut counts = [0u64; 4];
             for (&distance, &other) in distances.iter().zip(self.target) {
                 let kinds = kinds(distance, other);
                 counts = std::array::from_fn(|kind| counts[kind] + u64::from(kinds[kind]));
             }
-            let totals = [-share, share, share, -share];
+            let [near, far] = [0, 2].map(|hits| {
+                if self.paired && counts[hits].min(counts[hits + 1]) == 0 { 0.0 } else { share }
+            });
+            let totals = [-near, near, far, -far];
             let weights: [f64; 4] =
                 std::array::from_fn(|kind| totals[kind] / counts[kind].max(1) as f64);
             for (distance, &other) in distances.iter_mut().zip(self.target) {
@@ -206,10 +223,23 @@ impl Radius<'_> {
                 *distance = each.fold(0.0, |chosen, (is, weight)| if is { weight } else { chosen });
             }
             // MultiSURF* scores far rows by their likeness, which is 1 less the difference.
-            let far_total = share * (f64::from(counts[2] > 0) - f64::from(counts[3] > 0));
+            let far_total = far * (f64::from(counts[2] > 0) - f64::from(counts[3] > 0));
             if self.adaptive { -far_total } else { 0.0 }
-        })
+        });
+        (constant, neighbour as u32)
     }
+}
+
+/// The `radius`, widened to take in the least of the `distances` if it holds none.
+fn reaching_one(radius: f64, distances: impl Iterator<Item = f64>) -> f64 {
+    let mut least = f64::INFINITY;
+    for distance in distances {
+        if distance < radius {
+            return radius;
+        }
+        least = least.min(distance);
+    }
+    least + TIE * RoundedManhattan::SPAN.max(least)
 }
 
 fn mean(distances: &[f64]) -> f64 {

@@ -1,6 +1,7 @@
 //! Relief in Guyon's ratio form (Kira & Rendell, 1992; Guyon et al., 2006).
 
 use super::Points;
+use super::points::one_for_each_row;
 use super::search::search;
 use super::shortlist::{Candidate, rows_of, settle};
 use crate::error::Result;
@@ -9,6 +10,9 @@ use crate::matrix::{Matrix, Pair, Rounded, Space};
 
 /// For each class in `contrasts`, set against all the others: each column's absolute
 /// differences from the `k` nearest hits, then from the `k` nearest misses, summed over the rows.
+/// With them comes one neighbour of each row.
+///
+/// If it `balances`, a row counts by twice the share of the other side, so both sides count alike.
 pub fn relief_sums(
     ctx: &Context,
     matrix: &Matrix,
@@ -16,7 +20,8 @@ pub fn relief_sums(
     (class_of, classes): (&[u32], usize),
     contrasts: &[u32],
     k: usize,
-) -> Result<Vec<f64>> {
+    balances: bool,
+) -> Result<(Vec<f64>, Vec<u32>)> {
     let (offsets, scored) = (vec![0.0; matrix.rows], Vec::from_iter(0..matrix.rows as u32));
     let points = Points { matrix: *matrix, space, offsets: &offsets, scored: &scored };
     let neighbours =
@@ -47,12 +52,17 @@ pub fn relief_sums(
         })?;
 
     let pairs_of = |side: usize| {
+        let is_inside = |row: usize| class_of[row] == contrasts[side / 2];
+        let inside = (0..matrix.rows).filter(|&row| is_inside(row)).count();
         let pairs = neighbours.iter().zip(0..).flat_map(|(sides, row)| {
+            let opposite = if is_inside(row as usize) { matrix.rows - inside } else { inside };
+            let share = if balances { 2.0 * opposite as f64 / matrix.rows as f64 } else { 1.0 };
             // A class with fewer than `k` rows to offer still counts in full.
-            let weight = k as f64 / sides[side].len() as f64;
+            let weight = share * k as f64 / sides[side].len() as f64;
             sides[side].iter().map(move |&other| Pair { row, other, weight })
         });
         pairs.collect()
     };
-    matrix.absolute_differences(ctx, &(0..2 * contrasts.len()).map(pairs_of).collect::<Vec<_>>())
+    let sets: Vec<Vec<Pair>> = (0..2 * contrasts.len()).map(pairs_of).collect();
+    Ok((matrix.absolute_differences(ctx, &sets)?, one_for_each_row(&sets[0]).collect()))
 }

@@ -1,5 +1,6 @@
 //! ReliefF (Kononenko, 1994) and RReliefF (Robnik-Šikonja & Kononenko, 1997).
 
+use super::points::one_for_each_row;
 use super::search::search;
 use super::shortlist::{Candidate, rows_of, settle};
 use super::{Points, Sums};
@@ -11,22 +12,24 @@ use crate::matrix::{ExactManhattan, Pair, RoundedManhattan};
 const LISTS_AT_ONCE: usize = 1 << 18;
 
 /// Each scored row's `k` nearest hits count against a column, and its nearest misses for it.
+///
+/// A row counts by its entry in `shares`, and the misses of a class by its entry in `priors`.
 pub fn relieff(
     ctx: &Context,
     points: &Points,
     (class_of, classes): (&[u32], usize),
     k: usize,
+    shares: &[f64],
+    priors: &[f64],
 ) -> Result<Sums> {
-    let mut sizes = vec![0; classes];
-    class_of.iter().for_each(|&class| sizes[class as usize] += 1);
     let mut sums = Sums::new(points)?;
     for scored in points.scored.chunks((LISTS_AT_ONCE / classes).max(1)) {
         let mut pairs = nearest(ctx, &Points { scored, ..*points }, (class_of, classes), k)?;
+        sums.neighbours.extend(one_for_each_row(&pairs));
         for Pair { row, other, weight } in &mut pairs {
             let [own, other] = [*row, *other].map(|row| class_of[row as usize] as usize);
-            let others = (class_of.len() - sizes[own]) as f64;
-            *weight *= if other == own { -1.0 } else { sizes[other] as f64 / others };
-            *weight /= points.scored.len() as f64;
+            *weight *= if other == own { -1.0 } else { priors[other] / (1.0 - priors[own]) };
+            *weight *= shares[*row as usize];
         }
         sums.add(ctx, points, &[pairs])?;
     }
@@ -40,10 +43,11 @@ pub fn rrelieff(ctx: &Context, points: &Points, target: &[f64], k: usize) -> Res
     let misses: f64 = pairs.iter().map(|pair| pair.weight * step(pair)).sum();
     let hits: f64 = pairs.iter().map(|pair| pair.weight * (1.0 - step(pair))).sum();
     let share = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
+    let mut sums = Sums::new(points)?;
+    sums.neighbours.extend(one_for_each_row(&pairs));
     for pair in &mut pairs {
         pair.weight *= share(step(pair), misses) - share(1.0 - step(pair), hits);
     }
-    let mut sums = Sums::new(points)?;
     sums.add(ctx, points, &[pairs])?;
     Ok(sums)
 }

@@ -31,7 +31,7 @@ mod _featsel {
         kernels::{apply_kernel, kernel_expansion, kernel_matrix, saliency, solve_dual, train_svm},
         matrix::{bounds, find_columns, is_canonical, project, row_hashes},
         models::{eliminate_by_linear_svm, group_lasso},
-        neighbours::{relief_sums, relieff, rrelieff, surf},
+        neighbours::{pair_differences, relief_sums, relieff, rrelieff, surf},
         search::{eliminate, search, tie_floor},
         summary::{count_between, exact_pvalues, extent, gini_gains, summarize},
         text::{parse_libsvm, parse_nips},

@@ -13,6 +13,7 @@ use crate::watermelon::{Estimate, Profiles, Rules, Watermelon};
 pub struct EstimateParts {
     discrete: bool,
     against_rest: bool,
+    corrected: bool,
     min_bandwidth: f64,
     grid_size: usize,
     min_edges: usize,
@@ -41,8 +42,10 @@ pub fn watermelon<'py>(
     rules: RuleParts,
     plan: Plan,
 ) -> PyResult<Found<'py>> {
-    let EstimateParts { discrete, against_rest, min_bandwidth, grid_size, min_edges } = estimate;
-    let estimate = Estimate { discrete, against_rest, min_bandwidth, grid_size, min_edges };
+    let EstimateParts { discrete, against_rest, corrected, min_bandwidth, grid_size, min_edges } =
+        estimate;
+    let estimate =
+        Estimate { discrete, against_rest, corrected, min_bandwidth, grid_size, min_edges };
     let RuleParts { correlation_threshold, information_threshold, balances } = rules;
     let rules = Rules { correlation_threshold, information_threshold, balances };
     let (py, matrix, grouping) = (job.py(), matrix.view()?, grouping.view()?);

@@ -9,12 +9,17 @@ use crate::error::Result;
 use crate::exec::Context;
 use crate::matrix::Matrix;
 
+/// The error of guessing between two groups that count alike.
+const GUESS: f64 = 0.5;
+
 #[derive(Clone, Copy)]
 pub struct Estimate {
     /// Whether every value is a level, in place of densities and bins.
     pub discrete: bool,
     /// Whether each class is set against the rest, or else against each other class.
     pub against_rest: bool,
+    /// Whether both groups of a task count alike, and a task by the rows behind it.
+    pub corrected: bool,
     /// In standard deviations of the column.
     pub min_bandwidth: f64,
     pub grid_size: usize,
@@ -151,9 +156,14 @@ impl Scratch {
             let bandwidth = sample.bandwidth(size).max(estimate.min_bandwidth * deviation);
             density.estimate(sample, bandwidth, estimate.grid_size)
         };
+        let most = most_evidence(sizes, total, estimate.against_rest);
         let error = |(a, size_a): (&Density, f64), (b, size_b): (&Density, f64)| {
             let (of_a, of_b) = a.overlap(b);
-            (size_a * of_a + size_b * of_b) / (size_a + size_b)
+            if !estimate.corrected {
+                return (size_a * of_a + size_b * of_b) / (size_a + size_b);
+            }
+            // Drawn towards a guess, a task of few rows varies by luck no more than the largest.
+            GUESS - (GUESS - of_a.midpoint(of_b)) * (evidence(size_a, size_b) / most).sqrt()
         };
         densities.resize(sizes.len() + 1, Density::default());
         let (of_rest, densities) = densities.split_last_mut().expect("there are classes");
@@ -230,6 +240,19 @@ impl Scratch {
         let starts = (1..runs.len()).filter(|&at| estimate.discrete || code(at) != code(at - 1));
         cuts.extend(starts.map(|at| cut_before(runs, at)));
     }
+}
+
+/// The variance of a contrast between groups of these sizes falls in proportion to this.
+fn evidence(a: f64, b: f64) -> f64 {
+    a * b / (a + b)
+}
+
+/// The evidence of the task that has the most.
+fn most_evidence(sizes: &[u64], total: f64, against_rest: bool) -> f64 {
+    let [first, second] = sizes.iter().fold([0.0_f64; 2], |[first, second], &size| {
+        [first.max(size as f64), second.max(first.min(size as f64))]
+    });
+    evidence(first, if against_rest { total - first } else { second })
 }
 
 /// Sets `rest` to what `all` has beyond `part`.

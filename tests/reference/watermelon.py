@@ -15,9 +15,11 @@ def density(x, group, discrete):
     return heights / heights.sum()
 
 
-def error(x, a, b, discrete):
+def error(x, a, b, discrete, trust=None):
     p, q = density(x, a, discrete), density(x, b, discrete)
     higher = p > q * (1 + 1e-11)
+    if trust is not None:
+        return 0.5 - trust * abs(p - q).sum() / 4
     return (b.sum() * q[higher].sum() + a.sum() * p[~higher].sum()) / (a | b).sum()
 
 
@@ -28,12 +30,18 @@ def binned(x):
     return np.digitize(x + 1e-10, np.linspace(x.min(), x.max(), int(edges)))
 
 
-def watermelon(X, y, k, discrete, multi_class, rule, correlation_threshold, nmi_threshold):
+def watermelon(
+    X, y, k, discrete, multi_class, rule, correlation_threshold, nmi_threshold, textbook=False
+):
     """The picks, and their errors at the end."""
     X, classes = (X - X.mean(axis=0)) / X.std(axis=0), [y == label for label in np.unique(y)]
     pairs = [sorted(pair, key=sum, reverse=True) for pair in combinations(classes, 2)]
     tasks = pairs if multi_class == "ovo" else [(own, ~own) for own in classes]
-    errors = np.array([[error(x, a, b, discrete) for a, b in tasks] for x in X.T])
+    noise = np.sqrt([1 / a.sum() + 1 / b.sum() for a, b in tasks])
+    trusted = list(
+        zip(tasks, [None] * len(tasks) if textbook else noise.min() / noise, strict=True)
+    )
+    errors = np.array([[error(x, *task, discrete, trust) for task, trust in trusted] for x in X.T])
     codes = [np.unique(x, return_inverse=True)[1] if discrete else binned(x) for x in X.T]
     correlations = abs(spearmanr(X).statistic)
 

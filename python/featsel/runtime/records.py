@@ -122,6 +122,8 @@ class Estimate(NamedTuple):
 
     discrete: bool
     against_rest: bool
+    # Whether both groups of a task count alike, and a task by the rows behind it.
+    corrected: bool
     min_bandwidth: float
     grid_size: int
     min_edges: int

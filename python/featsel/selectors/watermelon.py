@@ -28,7 +28,8 @@ class Watermelon(Search):
     their kernel densities. The search takes columns of low error. It penalises those that are
     rank-correlated with a pick, and lets those that share much information with a pick share
     its errors. Columns are standardised first. A class of one row is left out, as some noise
-    would always set it apart.
+    would always set it apart. By default both groups of a task count alike whatever their sizes,
+    and the error on a task of few rows is drawn towards that of a guess.
 
     Parameters
     ----------
@@ -114,7 +115,9 @@ class Watermelon(Search):
             extent = problem.data.extent()
         data, target = problem.data, problem.labels
         points = int(self.grid_size), int(min(self.min_edges, data.rows))
-        estimate = Estimate(bool(self.discrete), against_rest, self.min_bandwidth, *points)
+        estimate = Estimate(
+            bool(self.discrete), against_rest, not self.textbook, self.min_bandwidth, *points
+        )
         rules = Rules(
             correlation_threshold=1 if self.variant == "B" else self.correlation_threshold,
             information_threshold=self.nmi_threshold if self.variant == "full" else 1,

@@ -13,8 +13,10 @@ from scipy import sparse
 from featsel import _featsel
 from featsel.problem.containers import find_gaps, join_columns, matrix_parts
 from featsel.problem.data import Data
+from featsel.problem.extent import Extent
 from featsel.problem.levels import number_levels
 from featsel.runtime.records import Neighbourhood, Space
+from featsel.runtime.threads import Job
 from featsel.runtime.types import Array, Table
 
 
@@ -47,9 +49,18 @@ class Points:
         a, b = (self.coordinates[part][:, own].astype(np.float64) for part in (rows, others))
         return abs(a - b) @ (self.scale[own, None] * (self.origins[own, None] == columns))
 
+    def summed_differences(self, job: Job, rows: Array, partners: Array) -> Array:
+        """For each set of `partners` to the `rows`, the sum of `differences` in every column."""
+        pairs = rows.astype(np.uint32), partners.astype(np.uint32).ravel()
+        sums = _featsel.pair_differences(job, matrix_parts(self.coordinates), *pairs)
+        return np.array([self._by_column(own) for own in sums.reshape(len(partners), -1)])
+
+    def _by_column(self, sums: Array) -> Array:
+        return np.bincount(self.origins, sums * self.scale, len(self.constant))
+
     def scores(self, sums: "_featsel.Sums") -> Array:
         """Each column's differences, summed over a rule's weighted pairs."""
-        scores = np.bincount(self.origins, sums["columns"] * self.scale, len(self.constant))
+        scores = self._by_column(sums["columns"])
         rows, columns, offsets = self.gaps
         scores += np.bincount(columns, offsets * sums["rows"][rows], len(scores))
         return scores + sums["constant"]
@@ -82,7 +93,12 @@ def points_of(data: Data) -> Points:
 
 def _numeric(data: Data) -> Points:
     data = data.by_rows()
-    X, extent, gaps = data.values, data.extent(allow_nan=True), (np.empty(0, int),) * 2
+    return numeric_points(data, data.extent(allow_nan=True))
+
+
+def numeric_points(data: Data, extent: Extent) -> Points:
+    """For numeric columns that are stored by rows."""
+    X, gaps = data.values, (np.empty(0, int),) * 2
     if extent.has_gaps.any():
         X, gaps = data.filled(extent.least / 2 + extent.greatest / 2)
     varies, scale = extent.spans > 0, extent.to_unit_range

@@ -1,0 +1,114 @@
+"""Relief in its ratio form."""
+
+import numpy as np
+
+from featsel import _featsel
+from featsel.base.ranker import Ranker, Ranking
+from featsel.base.result import Result
+from featsel.base.textbook import Corrected
+from featsel.numerics.summary import summarize
+from featsel.problem.extent import range_divisors
+from featsel.problem.problem import Problem
+from featsel.runtime.parameters import Count, estimator
+from featsel.runtime.records import Space
+from featsel.runtime.types import Array
+from featsel.selectors.neighbours.hidden import hidden_columns
+from featsel.selectors.neighbours.points import numeric_points
+
+# The hits' differences count as at least this many steps across the column's range, as a cell of a
+# chi-squared table needs five counts.
+LEAST_STEPS = 5
+# Their mean counts as at least this many standard deviations. Random rows of a normal column differ
+# by 1.1. Those of a nearly empty column differ by far less, though its sums vary by luck as much.
+LEAST_MEAN = 0.5
+
+
+@estimator
+class Relief(Corrected, Ranker):
+    """Relief (Kira & Rendell, 1992) in the ratio form of Guyon et al. (2006).
+
+    Every row is compared with its nearest rows of the same class (hits) and of the other class
+    (misses), by Euclidean distance. A column scores its summed absolute differences from the
+    misses over those from the hits: about 1 if it is useless. It sees columns that matter only
+    together. With more than two classes, a column gets its best score for one class against
+    the rest. By default both sides of such a contrast count alike, and neither a small class nor
+    a column that differs in a few rows can win on luck. Time grows with the square of the rows.
+
+    Parameters
+    ----------
+    k : int, float, {"log2", "all"} or None, default=None
+        How many columns to keep, as a count or a fraction. None is 10, unless another limit or the
+        method itself sets the size. It can be changed after `fit`.
+    n_jobs : int or None, default=None
+        The number of threads. None uses all available cores.
+    verbose : bool or int, default=False
+        Show a progress bar.
+    keep : names, positions, mask or None, default=None
+        Columns that are always kept. They count towards `k`.
+    categorical : names, positions, mask or None, default=None
+        More columns to read as unordered categories, beside those that hold text.
+    task : {"classification", "regression"} or None, default=None
+        Whether y holds classes or a quantity. None tells from its values.
+    min_score : float or None, default=None
+        Keep only columns that score strictly above this.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
+    n_neighbors : int, default=4
+        How many hits, and how many misses, each row is compared with. A small class gives what it
+        has.
+    scale : bool, default=True
+        Divide each column by its range in the distances. False skips this, as the CLOP toolbox
+        does.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsel import Relief
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (200, 8))
+    >>> Relief(k=2).fit(X, X[:, 3] * X[:, 5] > 0).get_support(indices=True)
+    array([3, 5])
+    """
+
+    n_neighbors: Count = 4
+    scale: bool = True
+
+    def _learn(self, problem: Problem) -> Result:
+        data, target = problem.data.by_rows(), problem.labels
+        contrasts, extent = target.contrasts_of_pairs(data.owner), data.extent()
+        spans, count = extent.spans, int(min(self.n_neighbors, data.rows))
+        constant = spans == 0
+        # Without scaling, one unit for all columns keeps the squares within range.
+        scale = extent.to_unit_range if self.scale else ~constant / range_divisors(spans.max())
+
+        def compare(scale: Array) -> tuple[Array, Array, Array]:
+            """The sums over hits and over misses, by contrast and column; and some neighbours."""
+            space = Space(np.ascontiguousarray(extent.mean), scale)
+            sums = _featsel.relief_sums(
+                data.job, data.matrix, space, target.grouping, contrasts, count, not self.textbook
+            )
+            hits, misses = sums["columns"].reshape(-1, 2, data.columns).transpose(1, 0, 2)
+            return hits, misses, sums["neighbours"]
+
+        hits, misses, neighbours = compare(scale)
+        if self.textbook:
+            # Among columns whose hits never differ, those whose misses differ more come first.
+            floor = data.rows * np.finfo(float).eps * (spans if self.scale else 1) + 1e-300
+            ratios = misses / np.where(hits > 0, hits, floor)
+            return Ranking.of(problem, ratios.max(axis=0), constant)
+
+        # A contrast is as exact as one between this many rows in two equal classes.
+        sizes = target.sizes[contrasts, None]
+        evidence = 4 * sizes * (1 - sizes / data.rows)
+        least = LEAST_MEAN * evidence * summarize(data).total().deviation
+        floor = count * np.maximum(least, LEAST_STEPS * range_divisors(spans))
+        # A small class's ratio is drawn towards 1, until it varies by luck no more than the others.
+        trust = np.sqrt(evidence / evidence.max())
+
+        def score(hits: Array, misses: Array) -> Array:
+            return ~constant + (trust * (misses - hits) / np.maximum(hits, floor)).max(axis=0)
+
+        scores, points = score(hits, misses), numeric_points(data, extent)
+        for hidden in hidden_columns(data.job, points, np.arange(data.rows), neighbours):
+            hits, misses, _ = compare(scale * ~np.isin(np.arange(data.columns), hidden.columns))
+            hidden.lift(scores, score(hits, misses), hidden.chance(evidence.max()) / hidden.usual)
+        return Ranking.of(problem, scores, constant)
