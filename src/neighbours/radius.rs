@@ -202,9 +202,10 @@ impl Radius<'_> {
             if self.paired { reaching_one(near, side.map(|(&distance, _)| distance)) } else { near }
         });
         let kinds = |distance: f64, other: f64| {
-            let (is_hit, is_near) = (is_hit(other), [distance < near_hit, distance < near_miss]);
-            let is_far = [0, 1].map(|side| (distance > far) & !is_near[side]);
-            [is_near[0] & is_hit, is_near[1] & !is_hit, is_far[0] & is_hit, is_far[1] & !is_hit]
+            let is_hit = is_hit(other);
+            let is_near = distance < if is_hit { near_hit } else { near_miss };
+            let is_far = (distance > far) & !is_near;
+            [is_near & is_hit, is_near & !is_hit, is_far & is_hit, is_far & !is_hit]
         };
         let constant = vectorized!({
             let mut counts = [0u64; 4];

@@ -7,6 +7,7 @@ Neighbours that are found without it show its worth.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,28 +47,40 @@ class Hidden:
         scores[self.columns] += self.depth * gains.clip(0)
 
 
-def hidden_columns(job: Job, points: Points, rows: Array, neighbours: Array) -> Iterator[Hidden]:
-    """Found from one of the `neighbours` of each of the `rows`."""
-    rng = np.random.default_rng(0)
-    strangers = rng.integers(points.coordinates.shape[0], size=len(rows))
-    near, far = points.summed_differences(job, rows, np.array([neighbours, strangers]))
+class Steps(NamedTuple):
+    """Each column's mean difference from a neighbour and from a random row, over some rows."""
+
+    near: Array
+    usual: Array
+    rows: int
+
+
+def steps_of(job: Job, points: Points, rows: Array, neighbours: Array) -> Steps:
+    strangers = np.random.default_rng(0).permutation(points.coordinates.shape[0])[: len(rows)]
+    near, usual = points.summed_differences(job, rows, np.array([neighbours, strangers]))
+    return Steps(near / len(rows), usual / len(rows), len(rows))
+
+
+def hidden_columns(points: Points, steps: Steps) -> Iterator[Hidden]:
     # One step is added, since a column that seldom differs at all can miss every neighbour by luck.
-    columns = np.flatnonzero(near + 1 < VISIBLE * far)
+    near = steps.near + 1 / steps.rows
+    columns = np.flatnonzero(near < VISIBLE * steps.usual)
     if not len(columns):
         return
-    depth, usual = 1 - (near[columns] + 1) / (VISIBLE * far[columns]), far[columns] / len(rows)
-    pairs = rng.integers(points.coordinates.shape[0], size=(2, TWIN_PAIRS))
+    usual = steps.usual[columns]
+    depth = 1 - near[columns] / (VISIBLE * usual)
+    pairs = np.random.default_rng(0).integers(points.coordinates.shape[0], size=(2, TWIN_PAIRS))
     searches = _families(points.differences(pairs[0], pairs[1], columns)) % MOST_SEARCHES
     for search in np.unique(searches):
         own = searches == search
         yield Hidden(columns[own], depth[own], usual[own])
 
 
-def _families(steps: Array) -> Array:
-    """Numbers the columns of `steps` from 0, and gives twins the same number."""
-    families, left = np.zeros(steps.shape[1], int), np.arange(steps.shape[1])
+def _families(differences: Array) -> Array:
+    """Numbers the columns of `differences` from 0, and gives twins the same number."""
+    families, left = np.zeros(differences.shape[1], int), np.arange(differences.shape[1])
     while len(left):
-        first = steps[:, left[:1]]
-        left = left[np.abs(steps[:, left] - first).sum(axis=0) > TWINS * np.abs(first).sum()]
+        first = differences[:, left[:1]]
+        left = left[np.abs(differences[:, left] - first).sum(axis=0) > TWINS * np.abs(first).sum()]
         families[left] += 1
     return families

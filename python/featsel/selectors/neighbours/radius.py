@@ -68,8 +68,9 @@ class SURF(WithinRadius):
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
     n_samples : int or None, default=None
-        How many rows to score, drawn without replacement. Their neighbours are still sought among
-        all rows. None scores all, in a time that grows with their square.
+        How many rows to score, drawn without replacement, and with `rescore` evenly from the
+        classes. Their neighbours are still sought among all rows. None scores all, in a time that
+        grows with their square.
     rescore : bool, default=True
         Correct the published scores. Classes are set against each other evenly, so that a rare one
         is seen and raises no noise. A column that neighbours hardly differ in, such as a binary
@@ -117,8 +118,9 @@ class MultiSURF(WithinRadius):
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
     n_samples : int or None, default=None
-        How many rows to score, drawn without replacement. Their neighbours are still sought among
-        all rows. None scores all, in a time that grows with their square.
+        How many rows to score, drawn without replacement, and with `rescore` evenly from the
+        classes. Their neighbours are still sought among all rows. None scores all, in a time that
+        grows with their square.
     rescore : bool, default=True
         Correct the published scores. Classes are set against each other evenly, so that a rare one
         is seen and raises no noise. A column that neighbours hardly differ in, such as a binary

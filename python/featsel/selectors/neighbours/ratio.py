@@ -12,15 +12,18 @@ from featsel.problem.problem import Problem
 from featsel.runtime.parameters import Count, estimator
 from featsel.runtime.records import Space
 from featsel.runtime.types import Array
-from featsel.selectors.neighbours.hidden import hidden_columns
+from featsel.selectors.neighbours.hidden import hidden_columns, steps_of
 from featsel.selectors.neighbours.points import numeric_points
 
 # The hits' differences count as at least this many steps across the column's range, as a cell of a
 # chi-squared table needs five counts.
 LEAST_STEPS = 5
-# Their mean counts as at least this many standard deviations. Random rows of a normal column differ
-# by 1.1. Those of a nearly empty column differ by far less, though its sums vary by luck as much.
+# Their mean counts as at least this many standard deviations, about half of what random rows of a
+# normal column differ by. Below that, luck in the misses makes large ratios.
 LEAST_MEAN = 0.5
+# Random rows differ by 1.1 standard deviations in a normal column, and by 0.8 in a lognormal one.
+# Under this many, a few rows hold most of a column's spread.
+WELL_SPREAD = 0.75
 
 
 @estimator
@@ -96,19 +99,22 @@ class Relief(Corrected, Ranker):
             ratios = misses / np.where(hits > 0, hits, floor)
             return Ranking.of(problem, ratios.max(axis=0), constant)
 
+        points, deviations = numeric_points(data, extent), summarize(data).total().deviation
+        steps = steps_of(data.job, points, np.arange(data.rows), neighbours)
         # A contrast is as exact as one between this many rows in two equal classes.
         sizes = target.sizes[contrasts, None]
         evidence = 4 * sizes * (1 - sizes / data.rows)
-        least = LEAST_MEAN * evidence * summarize(data).total().deviation
-        floor = count * np.maximum(least, LEAST_STEPS * range_divisors(spans))
-        # A small class's ratio is drawn towards 1, until it varies by luck no more than the others.
-        trust = np.sqrt(evidence / evidence.max())
+        least = np.maximum(LEAST_MEAN * evidence * deviations, LEAST_STEPS * range_divisors(spans))
+        # A ratio that rests on few rows is drawn towards 1, to even out the luck in it.
+        spread = steps.usual * spans / range_divisors(WELL_SPREAD * deviations)
+        trust = np.sqrt(evidence / evidence.max()) * np.minimum(spread, 1)
 
         def score(hits: Array, misses: Array) -> Array:
-            return ~constant + (trust * (misses - hits) / np.maximum(hits, floor)).max(axis=0)
+            excess = trust * (misses - hits) / np.maximum(hits, count * least)
+            return np.where(constant, 0, 1 + excess.max(axis=0))
 
-        scores, points = score(hits, misses), numeric_points(data, extent)
-        for hidden in hidden_columns(data.job, points, np.arange(data.rows), neighbours):
+        scores = score(hits, misses)
+        for hidden in hidden_columns(points, steps):
             hits, misses, _ = compare(scale * ~np.isin(np.arange(data.columns), hidden.columns))
             hidden.lift(scores, score(hits, misses), hidden.chance(evidence.max()) / hidden.usual)
         return Ranking.of(problem, scores, constant)

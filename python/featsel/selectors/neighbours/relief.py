@@ -18,7 +18,7 @@ from featsel.runtime.parameters import Count, Seed, estimator
 from featsel.runtime.records import Neighbourhood
 from featsel.runtime.threads import Job
 from featsel.runtime.types import Array
-from featsel.selectors.neighbours.hidden import hidden_columns
+from featsel.selectors.neighbours.hidden import hidden_columns, steps_of
 from featsel.selectors.neighbours.points import points_of
 
 
@@ -36,8 +36,9 @@ class Manhattan(Ranker):
     Parameters
     ----------
     n_samples
-        How many rows to score, drawn without replacement. Their neighbours are still sought among
-        all rows. None scores all, in a time that grows with their square.
+        How many rows to score, drawn without replacement, and with `rescore` evenly from the
+        classes. Their neighbours are still sought among all rows. None scores all, in a time that
+        grows with their square.
     rescore
         Correct the published scores. Classes are set against each other evenly, so that a rare one
         is seen and raises no noise. A column that neighbours hardly differ in, such as a binary
@@ -65,7 +66,7 @@ class Manhattan(Ranker):
         scores = points.scores(sums)
         if self.rescore:
             evidence = 1 / np.square(votes.rows[scored]).sum()
-            for hidden in hidden_columns(job, points, scored, sums["neighbours"]):
+            for hidden in hidden_columns(points, steps_of(job, points, scored, sums["neighbours"])):
                 blind = points.without(hidden.columns).for_core(scored)
                 again = points.scores(self._sums(job, blind, target, votes))
                 hidden.lift(scores, again, hidden.chance(evidence))
@@ -122,8 +123,9 @@ class ReliefF(Manhattan):
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
     n_samples : int or None, default=None
-        How many rows to score, drawn without replacement. Their neighbours are still sought among
-        all rows. None scores all, in a time that grows with their square.
+        How many rows to score, drawn without replacement, and with `rescore` evenly from the
+        classes. Their neighbours are still sought among all rows. None scores all, in a time that
+        grows with their square.
     rescore : bool, default=True
         Correct the published scores. Classes are set against each other evenly, so that a rare one
         is seen and raises no noise. A column that neighbours hardly differ in, such as a binary
