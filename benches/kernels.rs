@@ -98,7 +98,8 @@ fn summaries(criterion: &mut Criterion) {
 fn pairs_of_rows(criterion: &mut Criterion) {
     on_matrices(criterion, "relief", |ctx, input| {
         let classes = (&input.class_of[..], 2);
-        neighbours::relief_sums(ctx, &input.matrix(), input.space(), classes, &[1], 4).unwrap()
+        neighbours::relief_sums(ctx, &input.matrix(), input.space(), classes, &[1], 4, true)
+            .unwrap()
     });
     let on_points = |input: &Input, rule: &dyn Fn(&Points) -> Sums| {
         let scale = vec![RoundedManhattan::SPAN; input.shape.1];
@@ -108,12 +109,15 @@ fn pairs_of_rows(criterion: &mut Criterion) {
     };
     on_matrices(criterion, "relieff", |ctx, input| {
         on_points(input, &|points| {
-            neighbours::relieff(ctx, points, (&input.class_of, 2), 10).unwrap()
+            let shares = vec![1.0; input.class_of.len()];
+            neighbours::relieff(ctx, points, (&input.class_of, 2), 10, &shares, &[0.5; 2]).unwrap()
         })
     });
     on_matrices(criterion, "multisurf", |ctx, input| {
         let target: Vec<f64> = input.class_of.iter().map(|&class| class.into()).collect();
-        let radius = Radius { adaptive: true, starred: false, target: &target };
+        let shares = &vec![1.0; target.len()];
+        let radius =
+            Radius { adaptive: true, starred: false, target: &target, shares, paired: true };
         on_points(input, &|points| neighbours::surf(ctx, points, radius).unwrap())
     });
     on_matrices(criterion, "svm", |ctx, input| {
@@ -164,6 +168,7 @@ fn forest(criterion: &mut Criterion) {
 fn watermelon(criterion: &mut Criterion) {
     on_matrices(criterion, "watermelon", |ctx, input| {
         let estimate = Estimate {
+            corrected: true,
             discrete: false,
             against_rest: false,
             min_bandwidth: 0.3,

@@ -196,15 +196,15 @@ impl Radius<'_> {
         let (own, share, mut others) =
             (self.target[row], self.shares[row], (row..distances.len()).chain(0..row));
         let neighbour = others.find(|&other| distances[other] < near).unwrap_or(row);
-        let is_hit = |other: f64| (other - own).abs() < 1.0;
-        let [near_hit, near_miss] = [true, false].map(|hit| {
-            let side = distances.iter().zip(self.target).filter(|(_, y)| is_hit(**y) == hit);
-            if self.paired { reaching_one(near, side.map(|(&distance, _)| distance)) } else { near }
-        });
+        if self.paired {
+            for hit in [true, false] {
+                let is_of_side = |other: usize| ((self.target[other] - own).abs() < 1.0) == hit;
+                bring_one_within(near, distances, is_of_side);
+            }
+        }
         let kinds = |distance: f64, other: f64| {
-            let is_hit = is_hit(other);
-            let is_near = distance < if is_hit { near_hit } else { near_miss };
-            let is_far = (distance > far) & !is_near;
+            let (is_hit, is_near, is_far) =
+                ((other - own).abs() < 1.0, distance < near, distance > far);
             [is_near & is_hit, is_near & !is_hit, is_far & is_hit, is_far & !is_hit]
         };
         let constant = vectorized!({
@@ -231,16 +231,19 @@ impl Radius<'_> {
     }
 }
 
-/// The `radius`, widened to take in the least of the `distances` if it holds none.
-fn reaching_one(radius: f64, distances: impl Iterator<Item = f64>) -> f64 {
-    let mut least = f64::INFINITY;
-    for distance in distances {
-        if distance < radius {
-            return radius;
-        }
-        least = least.min(distance);
+/// If no row of a side lies within the `radius`, moves the nearest there, with any that tie.
+fn bring_one_within(radius: f64, distances: &mut [f64], is_of_side: impl Fn(usize) -> bool) {
+    let side = (0..distances.len()).filter(|&other| is_of_side(other));
+    if side.clone().any(|other| distances[other] < radius) {
+        return;
     }
-    least + TIE * RoundedManhattan::SPAN.max(least)
+    let least = side.clone().map(|other| distances[other]).fold(f64::INFINITY, f64::min);
+    let reach = least + TIE * RoundedManhattan::SPAN.max(least);
+    for other in side {
+        if distances[other] < reach {
+            distances[other] = f64::NEG_INFINITY;
+        }
+    }
 }
 
 fn mean(distances: &[f64]) -> f64 {
