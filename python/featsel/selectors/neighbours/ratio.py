@@ -18,9 +18,11 @@ from featsel.selectors.neighbours.points import numeric_points
 # The hits' differences count as at least this many steps across the column's range, as a cell of a
 # chi-squared table needs five counts.
 LEAST_STEPS = 5
-# Their mean counts as at least this many standard deviations, about half of what random rows of a
-# normal column differ by. Below that, luck in the misses makes large ratios.
-LEAST_MEAN = 0.5
+# Their mean counts as at least this many standard deviations. That is less than near rows of an
+# ordinary column differ by. Below it, luck in the misses makes large ratios.
+LEAST_MEAN = 0.25
+# It also counts as at least this many standard errors, which is more where a class has few rows.
+LEAST_ERRORS = 4
 # Random rows differ by 1.1 standard deviations in a normal column, and by 0.8 in a lognormal one.
 # Under this many, a few rows hold most of a column's spread.
 WELL_SPREAD = 0.75
@@ -104,7 +106,8 @@ class Relief(Corrected, Ranker):
         # A contrast is as exact as one between this many rows in two equal classes.
         sizes = target.sizes[contrasts, None]
         evidence = 4 * sizes * (1 - sizes / data.rows)
-        least = np.maximum(LEAST_MEAN * evidence * deviations, LEAST_STEPS * range_divisors(spans))
+        least_mean = deviations * np.maximum(LEAST_MEAN, LEAST_ERRORS / np.sqrt(evidence))
+        least = np.maximum(least_mean * evidence, LEAST_STEPS * range_divisors(spans))
         # A ratio that rests on few rows is drawn towards 1, to even out the luck in it.
         spread = steps.usual * spans / range_divisors(WELL_SPREAD * deviations)
         trust = np.sqrt(evidence / evidence.max()) * np.minimum(spread, 1)
