@@ -10,6 +10,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.utils.validation import has_fit_parameter
 
 from featsel import SURF, TP, ForestImportance, MultiSURF, ReliefF, TuRF
+from featsel.base.textbook import Joint
 from support import (
     basic,
     chosen,
@@ -79,7 +80,8 @@ def test_many_rows_in_one_cell_do_not_overflow(cls):
 @selectors(lambda cls: is_ranker(cls) and not is_iterative(cls))
 def test_a_copy_comes_after_its_original(cls):
     X, y = basic(cls, rows=600)
-    assert cls(2).fit(np.c_[X, X[:, 1]], y).order_[:2].tolist() == [1, 6]
+    ranks = cls(2).fit(np.c_[X, X[:, 1]], y).ranking_
+    assert ranks[[1, 6]].tolist() == [1, 7 if isinstance(cls(), Joint) else 2]
     # Rescaling by less than 1 cannot help the one method that depends on units.
     for factor in (0.1, 0.3, 0.7, 1e-7):
         assert chosen(cls(1), np.c_[X, factor * X[:, 1]], y) == [1]
@@ -181,7 +183,7 @@ def test_an_ambiguous_target_names_task(cls):
 @selectors(takes_numeric_target)
 def test_a_plain_quantity_needs_no_task(cls):
     selector = cls().fit(*load_diabetes(return_X_y=True))
-    assert set(selector.scores_.argsort()[-2:]) == {2, 8}
+    assert set(np.lexsort((selector.ranking_, -selector.scores_))[:2]) == {2, 8}
     assert selector.task_ == "regression"
     assert selector.report().title.endswith("for regression")
     assert selector.fit(*basic(cls)).task_ == "classification"

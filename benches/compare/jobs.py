@@ -88,7 +88,7 @@ def selectors(selector, peer_name, peer, inputs, agreement=same_best):
 def praznik(selector, inputs, binned=True):
     name = "praznik, on our bins" if binned else "praznik, binning too"
     peer = outside.praznik(type(selector).__name__, binned)
-    return selectors(selector, name, peer, inputs, same_set)
+    return selectors(selector.set_params(textbook=True), name, peer, inputs, same_set)
 
 
 def kernel_svc(data, model, **peer_parameters):
@@ -170,7 +170,7 @@ JOBS = [
     *selectors(FTest(0.02), "f_regression", peers.f_regression, "real-regression large-regression"),
     *selectors(Chi2(0.02), "chi2", peers.chi2, "gisette dorothea large"),
     *selectors(
-        Relief(0.02),
+        Relief(0.02, textbook=True),
         "numpy on BLAS",
         peers.numpy_relief,
         "gisette dorothea arcene dexter madelon text real real-narrow tiny",
@@ -196,7 +196,11 @@ JOBS = [
     ),
     *selectors(ReliefF(20, n_samples=1000), "one f_classif", peers.f_classif, "large tall"),
     *selectors(
-        Watermelon(50), "its authors' package", outside.watermelon, "madelon tiny", same_set
+        Watermelon(50, textbook=True),
+        "its authors' package",
+        outside.watermelon,
+        "madelon tiny",
+        same_set,
     ),
     *selectors(
         Watermelon(50),
@@ -225,11 +229,20 @@ JOBS = [
     *selectors(MRMR(10), "one f_classif", peers.f_classif, "tall"),
     *selectors(JMI(100), "one f_classif", peers.f_classif, "large"),
     *selectors(
-        InfoGain(0.02), "Weka", outside.weka("InfoGainAttributeEval"), "gisette madelon arcene real"
+        InfoGain(0.02, textbook=True),
+        "Weka",
+        outside.weka("InfoGainAttributeEval"),
+        "gisette madelon arcene real",
     ),
-    *selectors(CFS(), "Weka", outside.weka("CfsSubsetEval"), "madelon arcene", same_set),
     *selectors(
-        Consistency(), "Weka", outside.weka("ConsistencySubsetEval"), "madelon arcene", same_set
+        CFS(textbook=True), "Weka", outside.weka("CfsSubsetEval"), "madelon arcene", same_set
+    ),
+    *selectors(
+        Consistency(textbook=True),
+        "Weka",
+        outside.weka("ConsistencySubsetEval"),
+        "madelon arcene",
+        same_set,
     ),
     *selectors(GramSchmidt(100), "fastcan", peers.fastcan, "gisette dorothea real", same_set),
     *selectors(
@@ -263,7 +276,7 @@ JOBS = [
         same_set,
     ),
     *selectors(
-        Stability(FTest(20)),
+        Stability(FTest(20), false_picks=None),
         "SelectKBest in a loop",
         peers.subsampled_f,
         "arcene madelon gisette dorothea",

@@ -11,6 +11,7 @@ from featsel import _featsel
 from featsel.base.capabilities import ONE_OUTPUT, Capabilities
 from featsel.base.ranker import Ranker, Ranking
 from featsel.base.result import Result
+from featsel.base.textbook import Joint
 from featsel.numerics.binning import classes_of, naming_columns
 from featsel.problem.problem import Problem
 from featsel.problem.target import Numbers
@@ -19,14 +20,14 @@ from featsel.runtime.records import Forest
 
 
 @estimator
-class ForestImportance(Ranker):
+class ForestImportance(Joint, Ranker):
     """The importance of each column in a random forest (Breiman, 2001).
 
     By default a column scores the rise in a tree's error on the rows that it has not seen, when
     the column is shuffled among them: about 0 if it is useless. For a numeric y the error is a
     share of its variance. Columns are cut into up to 63 bins, and a gap goes to the side that
-    suits it. Columns with the same bins count as one, and get the same score. The forest is not
-    kept; scikit-learn's serves for prediction.
+    suits it. A copy of a column ranks last. Other columns with the same bins count as one, and get
+    the same score. The forest is not kept; scikit-learn's serves for prediction.
 
     Parameters
     ----------
@@ -45,6 +46,8 @@ class ForestImportance(Ranker):
         Whether y holds classes or a quantity. None tells from its values.
     min_score : float or None, default=None
         Keep only columns that score strictly above this.
+    textbook : bool, default=False
+        Follow the published formula exactly, without featsel's corrections to it.
     n_estimators : int, default=300
         The number of trees.
     importance : {"permutation", "impurity"}, default="permutation"
