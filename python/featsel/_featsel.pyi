@@ -59,6 +59,7 @@ __all__ = [
     "kernel_matrix",
     "merge_sketches",
     "next_remainders",
+    "observations_of",
     "pair_differences",
     "parse_libsvm",
     "parse_nips",
