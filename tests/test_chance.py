@@ -145,3 +145,9 @@ def test_dask_gives_the_local_picks(cls, chunks, textbook):
         blocks = array.from_array(X, chunks)
         spread = featsel.dask.fit(cls(12, textbook=textbook), blocks, y, sample_weight=weights)
     assert_array_equal(spread.order_, local.order_)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_noise_that_a_search_took_does_not_hide_a_parity(seed):
+    X = np.random.default_rng(seed).integers(2, size=(1000, 12))
+    assert {0, 1, 2} <= set(chosen(fs.Consistency(), X, X[:, :3].sum(axis=1) % 2))

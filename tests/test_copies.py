@@ -92,3 +92,15 @@ def test_an_error_counts_the_columns_with_their_copies():
     X[7, 5] = np.nan
     with pytest.raises(ValueError, match="NaN in column 5, row 7"):
         SVMRFE().fit(X, y)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("origin", "span", "longest"), [(1.7e9, 3e7, 7200), (1.7e9, 3e8, 2), (45000, 2000, 2)]
+)
+def test_an_end_is_no_copy_of_its_start(convert, origin, span, longest):
+    rng = np.random.default_rng(0)
+    start, length = origin + rng.uniform(0, span, 500), rng.uniform(0, longest, 500)
+    X = np.c_[start, start + length, (start - origin) / 60]
+    assert pairs(convert(X)) == {2: 0}
+    assert not pairs(convert(X[:, :2].round()))

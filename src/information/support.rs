@@ -2,14 +2,15 @@
 
 use super::Table;
 use super::best_first::columns_of;
-use super::chance::{Chance, Grade, PLAUSIBLE, POSSIBLE};
+use super::chance::{PLAUSIBLE, POSSIBLE};
 use super::consistency::{for_each_tag, signatures};
 use crate::codes::Rows;
 use crate::error::Result;
 use crate::exec::Context;
 use crate::search::Pick;
 
-/// Drops the picks that are at chance both alone and beside the others, the least gain first.
+/// Drops the picks that are at chance both alone and beside the others. Those that tell least go
+/// first, since each one that goes leaves larger blocks to test the rest in.
 /// The first `kept` picks stay, and so do all if the rows are too few to support any.
 pub(super) fn supported(
     ctx: &Context,
@@ -18,24 +19,30 @@ pub(super) fn supported(
     kept: usize,
 ) -> Result<Vec<Pick>> {
     let Some(chance) = &table.chance else { return Ok(picks) };
-    let mut doubtful = picks[kept..].to_vec();
-    doubtful.retain(|pick| table.grade(pick.column) > POSSIBLE);
-    doubtful.sort_by(|a, b| a.gain.total_cmp(&b.gain));
-
     let (codes, mut left) = (&table.codes, picks.clone());
     let mut blocks = signatures(codes, &columns_of(&picks));
-    for Pick { column, .. } in doubtful {
-        let levels = signatures(codes, &[column]);
-        let toggle = |blocks: &mut [u128]| {
-            for_each_tag(codes, column, |row, tag| blocks[row] ^= tag);
-        };
-        toggle(&mut blocks);
-        if grade_within(chance, &codes.rows, &blocks, &levels) > PLAUSIBLE {
+    let toggle = |blocks: &mut [u128], column| {
+        for_each_tag(codes, column, |row, tag| blocks[row] ^= tag);
+    };
+    let test_beside_others = |blocks: &mut [u128], column| {
+        toggle(blocks, column);
+        let test = test_within(&codes.rows, blocks, &signatures(codes, &[column]));
+        toggle(blocks, column);
+        ctx.check().map(|()| test)
+    };
+    let mut doubtful = Vec::new();
+    for pick in picks[kept..].iter().filter(|pick| table.grade(pick.column) > POSSIBLE) {
+        let (statistic, _) = test_beside_others(&mut blocks, pick.column)?;
+        doubtful.push((statistic, pick.column));
+    }
+    doubtful.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    for (_, column) in doubtful {
+        let (statistic, freedom) = test_beside_others(&mut blocks, column)?;
+        if chance.of_statistic(statistic, freedom, 1.0) > PLAUSIBLE {
             left.retain(|pick| pick.column != column);
-        } else {
-            toggle(&mut blocks);
+            toggle(&mut blocks, column);
         }
-        ctx.check()?;
     }
     Ok(if left.is_empty() { picks } else { left })
 }
@@ -48,8 +55,9 @@ struct Cell {
     size: f64,
 }
 
-/// Tests each row's level against its class, within blocks of rows.
-fn grade_within(chance: &Chance, rows: &Rows, blocks: &[u128], levels: &[u128]) -> Grade {
+/// Tests each row's level against its class, within blocks of rows. Gives a chi-squared statistic
+/// and its degrees of freedom.
+fn test_within(rows: &Rows, blocks: &[u128], levels: &[u128]) -> (f64, f64) {
     let key = |row: usize| (blocks[row], levels[row], rows.class_of[row] as usize);
     // A block that lies wholly in the background level adds nothing, and most do in sparse data.
     let mut split =
@@ -83,5 +91,5 @@ fn grade_within(chance: &Chance, rows: &Rows, blocks: &[u128], levels: &[u128]) 
         let present = block.iter().filter(|cell| std::mem::take(&mut classes[cell.class]) > 0.0);
         freedom += (present.count() - 1) * (levels.count() - 1);
     }
-    chance.of_statistic(statistic, freedom as f64, 1.0)
+    (statistic, freedom as f64)
 }

@@ -17,8 +17,9 @@ from featsel.problem.problem import Problem
 from featsel.runtime.memory import batches
 from featsel.runtime.types import Array, Table
 
-# The share of a value by which a copy may differ, as after a file has kept six digits.
-PRECISION = 1e-5
+# A copy may differ by rounding alone, which is this share of a value in each precision. Any more
+# can be signal, as between the times at which something starts and ends.
+DOUBLE, SINGLE = 1e-12, 2.0**-22
 # Directions are compared on a grid of so many steps, whose lines such rounding seldom crosses.
 GRID = 64
 # So many rows tell most dense columns apart, which spares a pass over the rest.
@@ -111,13 +112,24 @@ def confirm(data: Data, pairs: Copies) -> Array:
     agree = np.ones(len(pairs.columns), bool)
     for part in batches(len(agree), 1 + len(data.stored) // data.columns):
         own, other = (X[:, columns[part]].astype(np.float64) for columns in pairs[:2])
+        precision = np.maximum(_precision(own), _precision(other))
         other = other * pairs.slopes[part]
-        errors, sizes = own - other, abs(own) + abs(other)
+        errors, slack = own - other, (abs(own) + abs(other)) * precision
         if data.is_sparse:
-            errors, sizes = errors.tocsr(), sizes.tocsr()
-        excess = abs(errors[1:] - errors[:-1]) - PRECISION * (sizes[1:] + sizes[:-1])
-        agree[part] = (excess > 0).sum(axis=0) == 0
+            errors, slack = errors.tocsr(), slack.tocsr()
+        agree[part] = _nowhere_positive(abs(errors[1:] - errors[:-1]) - slack[1:] - slack[:-1])
     return agree
+
+
+def _precision(X: Table) -> Array:
+    """Of each column. It was rounded to float32 if it fits one, unless its numbers are whole."""
+    with np.errstate(over="ignore"):
+        fits_single = _nowhere_positive(abs(X - X.astype(np.float32)))
+    return np.where(fits_single & ~_nowhere_positive(abs(X - np.rint(X))), SINGLE, DOUBLE)
+
+
+def _nowhere_positive(X: Table) -> Array:
+    return (X > 0).sum(axis=0) == 0
 
 
 def find_copies(problem: Problem) -> Copies:

@@ -34,6 +34,8 @@ class Job:
         self.threads = thread_count(n_jobs)
         self.progress = None if label is None else self._show
         self._label, self._due = label, time.monotonic() + delay
+        # A bar that nobody asked for leaves nothing on the screen.
+        self._stays = not delay
         self._bar: Any = None
 
     @classmethod
@@ -57,7 +59,9 @@ class Job:
         if self._bar is None or self._bar.desc != title or done < self._bar.n:
             self.__exit__()
             layout = "{l_bar}{bar}| {elapsed}<{remaining}" if total else None
-            self._bar = tqdm(desc=title, total=total or None, bar_format=layout, initial=done)
+            self._bar = tqdm(
+                desc=title, total=total or None, bar_format=layout, initial=done, leave=self._stays
+            )
         self._bar.update(done - self._bar.n)
 
     def __enter__(self) -> Self:

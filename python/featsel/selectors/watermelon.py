@@ -73,8 +73,9 @@ class Watermelon(Search):
     scores_, gains_ : array
         1 less the mean error over the tasks: of each column alone, and of each pick when taken.
     errors_ : array
-        Picks x tasks: the errors at the end of the search. Constant columns have no row. Tasks
-        follow the sorted classes: (0, 1), (0, 2) ... (1, 2) ..., or each class against the rest.
+        Picks x tasks: the errors at the end of the search. Constant columns and copies have no
+        row. Tasks follow the sorted classes: (0, 1), (0, 2) ... (1, 2) ..., or each class against
+        the rest.
 
     Examples
     --------
