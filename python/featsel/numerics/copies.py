@@ -89,13 +89,13 @@ def suspects(found: Projections, vectors: Array, nominal: Array, keep: list[int]
         )
         sizes = np.copysign(np.abs(centred) @ np.ones(7), centred[:, 0])
         # Of a constant only rounding is left.
-        columns = np.flatnonzero(np.abs(sizes) > 1e-14 * np.abs(found.values[:, 0]))
+        varies = np.abs(sizes) > 1e-14 * np.abs(found.values[:, 0])
         centred *= (7 * GRID / sizes)[:, None]
         mixer = np.random.default_rng(1).random(9)
         keys = np.rint(centred, out=centred) @ mixer[:7] + mixer[7] * nominal
     if found.gaps is not None:
         keys += mixer[8] * found.gaps[:, 1]
-    columns = np.r_[np.intersect1d(keep, columns).astype(np.intp), columns]
+    columns = np.r_[np.array(keep, np.intp)[varies[keep]], np.flatnonzero(varies)]
     _, firsts, groups = np.unique(keys[columns].round(9), return_index=True, return_inverse=True)
     originals = columns[firsts][groups]
     is_copy = (columns != originals) & ~np.isin(columns, keep)
