@@ -165,7 +165,8 @@ def _choice(selector: Any, problem: Problem, rows: Array, controls: int, seed: i
     copies, more = divmod(controls, problem.data.columns)
     some = np.sort(rng.permutation(problem.data.columns)[:more])
     if selector.capabilities.marginal:
-        return _chosen_beside_nulls(selector, part, [slice(None)] * copies + [some], rng)
+        blocks = [slice(None)] * copies + [some] * (more > 0)
+        return _chosen_beside_nulls(selector, part, blocks, rng)
     tables = [part.data] * copies + [part.data.take_columns(some)] * (more > 0)
     chosen = fit_on(selector, part.beside_shuffled(tables, rng)).get_support(indices=True)
     return chosen[chosen >= controls] - controls

@@ -94,11 +94,12 @@ class Tournament:
             FIRST_ROWS,
             lambda trials: trials[: max(4 * count, len(trials) // 2)],
         )
-        finalists = [trial.view for trial in _best_of_each_view(first, 1)[:count]]
+        finalists = _best_of_each_view(first, 1)[:count]
         if time.monotonic() > self.deadline:
-            return _best_of_each_view(first, 1)[:count]
+            return finalists
+        views = [trial.view for trial in finalists]
         second = self._round(
-            finalists, KERNELS, SECOND_ROWS, lambda trials: _best_of_each_view(trials, 2)
+            views, KERNELS, SECOND_ROWS, lambda trials: _best_of_each_view(trials, 2)
         )
         return _best_of_each_view(second, 1)
 

@@ -14,6 +14,7 @@ from scipy import sparse
 from featsel import _featsel
 from featsel.datasets.readers.nips2003 import as_csr, load_split
 from featsel.datasets.readers.source import Dataset, Numbered, places_of
+from featsel.problem.containers import as_dense
 from featsel.runtime.threads import Job
 
 CHALLENGE_FILE = re.compile(r"(.+?)(?:_(train|valid|test)\.(?:data|labels)|\.param)(?:\.gz)?", re.I)
@@ -92,7 +93,7 @@ def _from_arrays(arrays: Mapping[str, Any], target: Any, transposed: bool) -> Da
 
 def _flat(values: Any) -> Any:
     """MATLAB has no vectors, and wraps each text of a cell array in an array."""
-    values = values.toarray() if sparse.issparse(values) else np.asarray(values)
+    values = np.asarray(as_dense(values))
     values = values.ravel() if 1 in values.shape or not values.ndim else values
     values = np.array([np.ravel(own)[0] for own in values]) if values.dtype == object else values
     return np.strings.rstrip(values) if values.dtype.kind == "U" else values
